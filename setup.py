@@ -1,6 +1,6 @@
 import runpy
 
-from setuptools import setup
+from setuptools import find_packages, setup
 
 setup(
     name="musicspeech",
@@ -8,10 +8,10 @@ setup(
     description="A reproduction of Deezer's MIREX 2015 music/speech classifier",
     license="MIT AND CC-BY-SA-4.0",
     python_requires="==3.11.*",
-    packages=["features", "network", "trained_params", "mirex", "mirex.evaluation"],
+    packages=find_packages(exclude=["benchmarks", "tests*"]),
     package_data={
-        "features": ["low_pass.txt"],
-        "network": ["conv_pool.h"],
+        "features.cqt": ["low_pass.txt"],
+        "network.backend": ["conv_pool.h"],
         "trained_params": ["musicspeech.h5", "MODEL_CARD.md", "CREDITS.md"],
         "mirex": ["examples/*"],
         "mirex.evaluation": ["report.html"],
@@ -30,5 +30,5 @@ setup(
         "soxr~=1.2",
         "tqdm~=4.66",
     ],
-    entry_points={"console_scripts": ["musicspeech = mirex.cli:main"]},
+    entry_points={"console_scripts": ["musicspeech = mirex.cli.main:main"]},
 )

@@ -3,7 +3,7 @@
 from functools import partial
 from timeit import repeat
 
-from mirex import process
+from mirex.cli import process
 
 
 def main() -> None:

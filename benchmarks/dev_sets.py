@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from features.recording import Recording
+from features.audio.recording import Recording
 
 RUN_MIREX = str(Path(__file__).resolve().parent.parent / "run_mirex.sh")
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from timeit import repeat
 from typing import Any
 
-from mirex import process
+from mirex.cli import process
 
 BATCH = 32
 
@@ -15,8 +15,8 @@ def main() -> None:
     import numpy as np
 
     from features.settings import BINS, FRAMES
-    from network.conv_pool import ConvPool
-    from network.loader import compile_function, theano
+    from network.backend.conv_pool import ConvPool
+    from network.backend.loader import compile_function, theano
     from network.parameters import Parameters
 
     pool_2d = import_module("theano.tensor.signal.pool").pool_2d

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 
 from benchmarks.dev_sets import labelled, signal_of
 from features.settings import RATE
-from mirex import lists
+from mirex.io import lists
 from mirex.classifier import Classifier, Segment
 from network.parameters import CLASSES
 

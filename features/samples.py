@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from features.extractors import cqt_gram
-from features.recording import Recording
+from features.cqt.extractors import cqt_gram
+from features.audio.recording import Recording
 from features.settings import SAMPLE_LENGTH
-from features.silence import TICK, TICKS_PER_SECOND
+from features.audio.silence import TICK, TICKS_PER_SECOND
 
 SAMPLE_TICKS = SAMPLE_LENGTH // TICK
 LONG_SILENCE = TICKS_PER_SECOND

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from features.decoding import UnreadableAudioError
+    from features.audio.decoding import UnreadableAudioError
     from mirex.classifier import Classifier, Result
-    from mirex.timeline import Segment
+    from mirex.detection.segments import Segment
 
 __version__ = "0.1.0"
 __all__ = ["Classifier", "Result", "Segment", "UnreadableAudioError"]

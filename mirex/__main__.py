@@ -1,3 +1,3 @@
-from mirex.cli import main
+from mirex.cli.main import main
 
 main()

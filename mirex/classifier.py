@@ -10,12 +10,12 @@ import numpy as np
 
 import trained_params
 from features.compression import compress
-from features.decoding import UnreadableAudioError
-from features.extractors import choose_extractor
-from features.recording import Recording
+from features.audio.decoding import UnreadableAudioError
+from features.cqt.extractors import choose_extractor
+from features.audio.recording import Recording
 from features.samples import partition, sample_grams
 from features.settings import BINS, INPUT_SETTINGS, RATE
-from mirex.timeline import Segment, find_segments
+from mirex.detection.segments import Segment, find_segments
 from network import parameters
 from network.parameters import CLASSES, Parameters
 

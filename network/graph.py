@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from network.conv_pool import ConvPool
-from network.loader import compile_function, theano
+from network.backend.conv_pool import ConvPool
+from network.backend.loader import compile_function, theano
 from network.parameters import Parameters
 
 T = theano.tensor

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from features.files import DamagedFileError, get_json, read_hdf5, set_json, write_hdf5
+from features.storage.files import DamagedFileError, get_json, read_hdf5, set_json, write_hdf5
 
 KIND = "parameters"
 CLASSES = ("music", "speech")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from network.graph import Network
-from network.loader import compile_function, theano
+from network.backend.loader import compile_function, theano
 
 T = theano.tensor
 

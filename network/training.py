@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.files import DamagedFileError, get_json, read_hdf5, set_json, write_hdf5
+from features.storage.files import DamagedFileError, get_json, read_hdf5, set_json, write_hdf5
 from network.graph import Network
 from network.parameters import Parameters
 from network.sgd import SGD

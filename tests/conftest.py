@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from mirex import process
+from mirex.cli import process
 
 process.tune()  # as the commands do, and before NumPy loads
 

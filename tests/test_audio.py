@@ -11,9 +11,9 @@ import pytest
 import soxr
 from helpers import clip, quiet, tone, write_audio
 
-from features import recording
-from features.decoding import UnreadableAudioError
-from features.recording import Recording
+from features.audio import recording
+from features.audio.decoding import UnreadableAudioError
+from features.audio.recording import Recording
 from features.samples import partition
 from features.settings import RATE, SAMPLE_LENGTH
 

@@ -5,9 +5,11 @@ import scipy.signal
 from helpers import ROOT, clip, labels, run, tone, write_list
 
 from benchmarks.dev_sets import labelled
-from features import cqt, cqt_gram, stream
+from features.cqt import transform as cqt
+from features import cqt_gram
+from features.cqt import stream
 from features.compression import compress
-from features.recording import Recording
+from features.audio.recording import Recording
 from features.settings import RATE, C
 
 SIGNALS = ["blip", "chord", "clicks", "noise", "sweep"]

@@ -10,8 +10,8 @@ from helpers import clip, labelled, run, table, write_audio, write_list
 
 from mirex.evaluation.folds import assign_folds
 from mirex.evaluation.scores import compare, score
-from mirex.folders import read_collection
-from mirex.lists import Entry
+from mirex.io.folders import read_collection
+from mirex.io.lists import Entry
 
 pytestmark = pytest.mark.usefixtures("here")
 

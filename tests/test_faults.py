@@ -27,7 +27,7 @@ from helpers import (
     write_list,
 )
 
-from features.store import FeatureStore
+from features.storage.grams import FeatureStore
 from mirex.classifier import load_parameters
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirex import lists
-from mirex.messages import UsageError
+from mirex.io import lists
+from mirex.cli.messages import UsageError
 
 PATHS = ["a b/one.wav", "Bach, J.S.; air.wav"]
 FORMS = {

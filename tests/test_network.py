@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from features.files import StorageError
+from features.storage.files import StorageError
 from features.settings import BINS, FRAMES, INPUT_SETTINGS
 from network import parameters
-from network.conv_pool import ConvPool
+from network.backend.conv_pool import ConvPool
 from network.graph import Network
-from network.loader import compile_function, theano
+from network.backend.loader import compile_function, theano
 from network.parameters import Parameters
 from network.sgd import SGD, negative_log_likelihood
 from network.training import Checkpoint, Plan, train

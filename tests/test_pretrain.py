@@ -20,12 +20,12 @@ from helpers import (
 )
 
 from features.settings import RATE
-from features.waveforms import stored_waveform
+from features.storage.waveforms import stored_waveform
 from mirex import Classifier
 from mirex.classifier import load_parameters
-from mirex.excerpts import Excerpts, Pool
-from mirex.lists import Entry
-from mirex.splits import hold_out
+from mirex.training.scenes import Excerpts, Pool
+from mirex.io.lists import Entry
+from mirex.training.splits import hold_out
 
 pytestmark = pytest.mark.usefixtures("here")
 

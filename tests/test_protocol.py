@@ -24,7 +24,7 @@ from helpers import (
 from benchmarks import dev_sets
 from features import cqt_gram
 from features.samples import fill
-from features.transformations import mix
+from features.transformations.waveforms import mix
 
 pytestmark = pytest.mark.usefixtures("here")
 BIN = ROOT / "mirex/bin"

@@ -10,7 +10,7 @@ from matplotlib.image import imread
 
 from benchmarks import dev_sets, segmentation
 from features.settings import RATE
-from mirex import timeline
+from mirex.detection import segments as timeline
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -14,7 +14,7 @@ STAND_IN = """#!/bin/sh
 case "$*" in
 *"-m venv"*) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" && echo made >> log ;;
 *--requirement*) touch installing; while [ -e hold ]; do sleep 0.05; done; [ ! -e offline ] ;;
-*mirex.cli*) echo ran ;;
+*mirex.cli.main*) echo ran ;;
 esac
 """
 
@@ -69,7 +69,7 @@ def test_the_wheel_works_outside_the_checkout(here):
     build = "-m pip wheel -q --no-deps --no-build-isolation --no-index ./source"
     run(*build.split(), program=sys.executable)
     zipfile.ZipFile(next(here.glob("*.whl"))).extractall("site")
-    assert "musicspeech = mirex.cli:main" in next(here.glob("site/*/entry_points.txt")).read_text()
+    assert "musicspeech = mirex.cli.main:main" in next(here.glob("site/*/entry_points.txt")).read_text()
     assert Path("site/mirex/evaluation/report.html").exists()
     assert Path("site/trained_params/musicspeech.h5").stat().st_size < 2_000_000
     options = {"program": sys.executable, "env": environment(PYTHONPATH=""), "cwd": "site"}

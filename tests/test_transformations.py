@@ -6,8 +6,8 @@ from numpy.random import default_rng
 from scipy.signal import butter, sosfilt, welch
 
 from features import cqt_gram
-from features import gram_transformations as gt
-from features import transformations as tf
+from features.transformations import grams as gt
+from features.transformations import waveforms as tf
 from features.settings import FRAMES, RATE
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
-from mirex.lists import CONTEST_WORDS, Entry
-from mirex.messages import UsageError
-from mirex.splits import group_of
+from mirex.io.lists import CONTEST_WORDS, Entry
+from mirex.cli.messages import UsageError
+from mirex.training.splits import group_of
 
 ATTEMPTS = 20
 

@@ -12,12 +12,12 @@ import jinja2
 import numpy as np
 import soundfile
 
-from features.decoding import UnreadableAudioError
-from features.recording import Recording
+from features.audio.decoding import UnreadableAudioError
+from features.audio.recording import Recording
 from features.settings import RATE
-from mirex import plots
+from mirex.io import plots
 from mirex.classifier import Classifier, Result
-from mirex.lists import Entry
+from mirex.io.lists import Entry
 
 SHOWN = 6  # mistakes for each system
 EXAMINED = 300

@@ -14,10 +14,10 @@ from mirex.evaluation import report
 from mirex.evaluation.folds import assign_folds
 from mirex.evaluation.scores import NO_ANSWER, compare, score
 from mirex.evaluation.systems import System, parse_systems, read_answers
-from mirex.folders import read_collection
-from mirex.lists import CONTEST_WORDS, Entry
-from mirex.messages import UsageError, say
-from mirex.outputs import exclusive, make_folder, table_cell, write_lines
+from mirex.io.folders import read_collection
+from mirex.io.lists import CONTEST_WORDS, Entry
+from mirex.cli.messages import UsageError, say
+from mirex.io.destinations import exclusive, make_folder, table_cell, write_lines
 
 MARKER = ".musicspeech-evaluate"
 RESULTS = ("results.json", "predictions.tsv", "report.html")

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import mirex
-from mirex import lists
-from mirex.arguments import MODES
-from mirex.messages import UsageError, say
+from mirex.io import lists
+from mirex.cli.arguments import MODES
+from mirex.cli.messages import UsageError, say
 
 ROOT = str(Path(mirex.__file__).parent.parent)
-LAUNCH = "import sys; sys.path.insert(0, sys.argv.pop(1)); from mirex.cli import main; main()"
+LAUNCH = "import sys; sys.path.insert(0, sys.argv.pop(1)); from mirex.cli.main import main; main()"
 
 
 @dataclass(frozen=True)

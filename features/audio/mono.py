@@ -1,0 +1,55 @@
+"""Blocks of any rate and channel count to one channel at the features' rate."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import numpy as np
+import soxr
+
+from features.audio.decoding import Block, UnreadableAudioError
+from features.settings import RATE
+
+OPPOSED = -0.5  # the correlation under which a channel counts as inverted
+MAX_VALUE = 1e12  # far above any real scale, and its squares still sum in float32
+
+
+def to_mono(blocks: Iterable[Block]) -> Iterator[np.ndarray]:
+    for (_, rate), run in groupby(blocks, lambda block: (block[0].shape[1], block[1])):
+        mixed = _mix_down(_checked(values) for values, _ in run)
+        yield from mixed if rate == RATE else _resample(mixed, rate)
+
+
+def _checked(values: np.ndarray) -> np.ndarray:
+    if not (values.min() > -MAX_VALUE and values.max() < MAX_VALUE):
+        raise UnreadableAudioError("it holds NaN, infinite or absurdly large samples")
+    return values
+
+
+def _mix_down(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """The mean of the channels, with those in opposite phase turned back first."""
+    covariance = np.zeros(())
+    signs = np.ones(1, np.float32)
+    for block in blocks:
+        count = block.shape[1]
+        if count == 1:
+            yield block[:, 0]
+            continue
+        channels = np.array(block[::7].T, np.float64, order="C")  # plenty for a correlation
+        channels -= channels.mean(axis=1, keepdims=True)
+        covariance = covariance + channels @ channels.T
+        power = covariance.diagonal()
+        lead = power.argmax()
+        opposed = covariance[lead] < OPPOSED * np.sqrt(power[lead] * power)
+        # The loudest channel keeps its sign, or the mix would flip when another takes over.
+        signs = np.where(opposed, -1, 1).astype(np.float32) * signs[lead % len(signs)]
+        yield block @ (signs / count)
+
+
+def _resample(blocks: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
+    stream = soxr.ResampleStream(rate, RATE, 1, "float32")
+    offset = None
+    for block in blocks:
+        if offset is None:
+            offset = block.mean()  # a DC offset would start with a click
+        yield stream.resample_chunk(block - offset)
+    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
