@@ -1,5 +1,17 @@
-"""From an audio file to the compressed CQT-grams of its 5 s samples."""
+"""From audio to the compressed CQT-grams of its 5 s samples (the paper's sections 1 and 2)."""
 
-from features.cqt.extractors import cqt_gram
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from features.cqt.extractors import cqt_gram
 
 __all__ = ["cqt_gram"]
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, so that --help does not wait for NumPy.
+    if name not in __all__:
+        raise AttributeError(f"module 'features' has no attribute {name!r}")
+    from features.cqt.extractors import cqt_gram
+
+    return cqt_gram

@@ -1,49 +1,64 @@
 """The partition of a recording into non-overlapping 5 s samples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from features.cqt.extractors import cqt_gram
-from features.audio.recording import Recording
-from features.settings import SAMPLE_LENGTH
-from features.audio.silence import TICK, TICKS_PER_SECOND
+from features.audio.recording import Reader, Recording
+from features.audio.silence import SILENCE_RULES, TICK, TICKS_PER_SECOND, sounding
+from features.cqt.extractors import Extractor
+from features.settings import RATE, SAMPLE_LENGTH
 
-SAMPLE_TICKS = SAMPLE_LENGTH // TICK
 LONG_SILENCE = TICKS_PER_SECOND
-MIN_SOUND = 0.3  # a sample votes with this share of the fullest sample's sound
+MIN_LENGTH = RATE  # a shorter clip is repeated, since the network has heard none
+MIN_REMAINDER = RATE // 2
 
 
-def sound_span(recording: Recording) -> tuple[int, int]:
-    """The recording less any long silence before and after it."""
-    ticks = np.flatnonzero(recording.sounding)
-    if not len(ticks):
-        return 0, 0
-    lead, tail = ticks[0], len(recording.sounding) - 1 - ticks[-1]
-    start = lead * TICK if lead >= LONG_SILENCE else 0
-    stop = (ticks[-1] + 1) * TICK if tail >= LONG_SILENCE else recording.length
-    return int(start), int(stop)
+class Sample(NamedTuple):
+    start: int  # in the recording, at 22,050 Hz
+    signal: np.ndarray
 
 
-def partition(recording: Recording) -> list[tuple[int, int]]:
-    """(start, stop) of each sample that votes. A silent recording has none."""
-    first, last = sound_span(recording)
-    spans = [(i, min(i + SAMPLE_LENGTH, last)) for i in range(first, last, SAMPLE_LENGTH)]
-    sound = [recording.sounding[start // TICK :][:SAMPLE_TICKS].sum() for start, _ in spans]
-    enough = MIN_SOUND * max(sound, default=0)
-    spans = [span for span, ticks in zip(spans, sound, strict=True) if ticks >= enough]
-    return [(start, stop) for start, stop in spans if stop - start == SAMPLE_LENGTH] or spans
+class Partition(NamedTuple):
+    """A way to cut samples. A cache's key holds `rules`, so change it with them."""
+
+    samples: Callable[[Recording], Iterator[Sample]]
+    rules: str
 
 
-def fill(clip: np.ndarray, length: int = SAMPLE_LENGTH) -> np.ndarray:
+def samples(recording: Recording) -> Iterator[Sample]:
+    """All that is not digital silence, in one pass.
+
+    A sample is shorter than 5 s only at the end, or before a second or more of silence.
+    """
+    reader = Reader(recording.blocks())
+    start, found, in_silence = 0, False, False
+    while len(signal := reader.read(start, start + SAMPLE_LENGTH)):
+        ticks = sounding(signal)
+        lead = ticks.argmax() if ticks.any() else len(ticks)
+        if lead and (in_silence or lead >= min(LONG_SILENCE, len(ticks))):
+            start, in_silence = start + int(lead) * TICK, True
+            continue
+        if (tail := ticks[::-1].argmax()) >= LONG_SILENCE:
+            signal = signal[: (len(ticks) - tail) * TICK]
+        if len(signal) >= MIN_REMAINDER or not found:
+            found = True
+            yield Sample(start, fill(signal, max(len(signal), MIN_LENGTH)))
+        start, in_silence = start + len(signal), False
+
+
+def fill(clip: np.ndarray, length: int) -> np.ndarray:
     """Remove DC, and repeat a short clip to `length`."""
     centred = clip - clip.mean()
     return centred if len(centred) == length else np.resize(centred, length)
 
 
+ALL_SOUND = Partition(samples, f"{SILENCE_RULES}; {LONG_SILENCE} {MIN_LENGTH} {MIN_REMAINDER}")
+
+
 def sample_grams(
-    recording: Recording, spans: list[tuple[int, int]], extractor: str
-) -> Iterator[np.ndarray]:
-    """The uncompressed CQT-gram of each sample."""
-    for clip in recording.excerpts(spans):
-        yield cqt_gram(fill(clip), extractor)
+    recording: Recording, partition: Partition, extractor: Extractor
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each sample's start, and its uncompressed CQT-gram: (up to 216 frames, 144 bins)."""
+    return ((start, extractor.transform(signal)) for start, signal in partition.samples(recording))

@@ -1,4 +1,7 @@
-"""The numbers of the paper's sections 1 and 2, and what follows from them."""
+"""The numbers of the paper's sections 1 and 2, and what follows from them.
+
+The paper gives no value for C, so each network is stored with its own.
+"""
 
 RATE = 22_050
 SAMPLE_SECONDS = 5
@@ -6,10 +9,10 @@ HOP = 512  # 23 ms
 OCTAVES = 6
 BINS_PER_OCTAVE = 24
 MIN_FREQUENCY = 80
-C = 3.0  # in log2(1 + C·s); the paper gives no value
 
 SAMPLE_LENGTH = SAMPLE_SECONDS * RATE
 FRAMES = SAMPLE_LENGTH // HOP + 1
+FRAME_SECONDS = HOP / RATE
 BINS = OCTAVES * BINS_PER_OCTAVE
 
 # Stored files carry these, so that they never meet features of another kind.
@@ -21,4 +24,3 @@ CQT_SETTINGS = {
     "bins_per_octave": BINS_PER_OCTAVE,
     "min_frequency": MIN_FREQUENCY,
 }
-INPUT_SETTINGS = {**CQT_SETTINGS, "C": C}

@@ -6,7 +6,8 @@ from itertools import groupby
 import numpy as np
 import soxr
 
-from features.audio.decoding import Block, UnreadableAudioError
+from features.audio.blocks import Block
+from features.errors import UnreadableAudioError
 from features.settings import RATE
 
 OPPOSED = -0.5  # the correlation under which a channel counts as inverted
@@ -14,7 +15,7 @@ MAX_VALUE = 1e12  # far above any real scale, and its squares still sum in float
 
 
 def to_mono(blocks: Iterable[Block]) -> Iterator[np.ndarray]:
-    for (_, rate), run in groupby(blocks, lambda block: (block[0].shape[1], block[1])):
+    for (_, rate), run in groupby(blocks, lambda block: (block.values.shape[1], block.rate)):
         mixed = _mix_down(_checked(values) for values, _ in run)
         yield from mixed if rate == RATE else _resample(mixed, rate)
 

@@ -1,60 +1,49 @@
-"""A recording as a mono stream that can be read again, in memory of a fixed size."""
+"""A recording as a mono stream at 22,050 Hz, read in memory of a fixed size."""
 
+import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import BinaryIO
 
 import numpy as np
 
-from features.audio import silence
-from features.audio.decoding import (
-    BLOCK_VALUES,
-    Block,
-    DeclinedError,
-    Decoder,
-    UnreadableAudioError,
-    check_limits,
-    to_floats,
-)
+from features.audio.blocks import BLOCK_VALUES, Block, Remarks, check_limits, to_floats
+from features.audio.decoding import decode
 from features.audio.mono import to_mono
-from features.settings import HOP, RATE
-
-KEPT_LENGTH = 300 * RATE  # longer recordings are decoded a second time instead
+from features.audio.opening import open_audio
+from features.errors import UnreadableAudioError
+from features.settings import RATE
 
 
 class Recording:
-    """Making one reads all the audio, since silence is relative to the loudest passage."""
+    """`length` and `remarks` are known once `blocks` has been read to its end."""
 
-    def __init__(self, decode: Callable[[], Iterable[Block]]) -> None:
-        self._decode = decode
-        self._kept: list[np.ndarray] = []
+    def __init__(self, read: Callable[[Remarks], Iterable[Block]]) -> None:
+        self._read = read
         self.length = 0
-        self.cut_short = False
-        powers = []
-        rest = np.zeros(0, np.float32)
-        for block in to_mono(decode()):
-            self.length += len(block)
-            self._kept.append(block)
-            if self.length > KEPT_LENGTH:
-                self._kept.clear()
-            rest = np.concatenate([rest, block])
-            whole = len(rest) // silence.TICK * silence.TICK
-            powers.append(silence.tick_powers(rest[:whole].reshape(-1, silence.TICK)))
-            rest = rest[whole:]
-        if not self.length:
-            raise UnreadableAudioError("it holds no audio")
-        if self.length < silence.TICK:
-            powers.append(silence.tick_powers(rest[None]))
-        # A last, partial tick is too short to measure, so it goes with the one before.
-        ticks = silence.sounding(np.concatenate(powers))
-        self.sounding = np.pad(ticks, (0, -(-self.length // silence.TICK) - len(ticks)), "edge")
+        self.remarks = Remarks()
 
     @classmethod
     def from_file(cls, path: str) -> "Recording":
-        decoder = Decoder(path)
-        try:
-            recording = cls(decoder.by_soundfile)
-        except DeclinedError:
-            recording = cls(decoder.by_av)
-        recording.cut_short = decoder.cut_short
+        def read(remarks: Remarks) -> Iterator[Block]:
+            with open_audio(path) as file:
+                yield from decode(file, os.path.splitext(path)[1], remarks)
+
+        return cls(read)
+
+    @classmethod
+    def from_stream(cls, stream: BinaryIO, suffix: str = "") -> "Recording":
+        """The rest of a file object, copied to a temporary file because decoders seek."""
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        recording = cls(lambda remarks: decode(copy, suffix, remarks))
+        weakref.finalize(recording, copy.close)
+        shutil.copyfileobj(stream, copy)
+        copy.flush()
+        if not copy.tell():
+            raise UnreadableAudioError("the file is empty")
         return recording
 
     @classmethod
@@ -72,33 +61,55 @@ class Recording:
             signal = signal.T
         check_limits(signal.shape[1], rate)
         step = BLOCK_VALUES // signal.shape[1]
-        return cls(
-            lambda: ((to_floats(signal[i : i + step]), rate) for i in range(0, len(signal), step))
-        )
+        starts = range(0, len(signal), step)
+        return cls(lambda _: (Block(to_floats(signal[i : i + step]), rate) for i in starts))
 
     @property
     def seconds(self) -> float:
         return self.length / RATE
 
-    @property
-    def frames(self) -> int:
-        return self.length // HOP + 1
+    def blocks(self) -> Iterator[np.ndarray]:
+        """Decodes the recording, anew at each call."""
+        remarks, length = Remarks(), 0
+        for block in to_mono(self._read(remarks)):
+            length += len(block)
+            yield block
+        if not length:
+            raise UnreadableAudioError("it holds no audio")
+        self.length, self.remarks = length, remarks
 
-    def excerpts(self, spans: Iterable[tuple[int, int]]) -> Iterator[np.ndarray]:
-        """The signal over each (start, stop). Spans may overlap, but come in order."""
-        blocks = self._kept or to_mono(self._decode())
-        return cut(blocks, ((start, min(stop, self.length)) for start, stop in spans))
+    def signal(self, start: int = 0, stop: int | None = None) -> np.ndarray:
+        """A part of the recording as one array, decoding no further than its end."""
+        if stop is None:
+            return np.concatenate(list(self.blocks()))[start:]
+        return Reader(self.blocks()).read(start, stop)
 
 
-def cut(blocks: Iterable[np.ndarray], spans: Iterable[tuple[int, int]]) -> Iterator[np.ndarray]:
-    """Slices of the blocks as if they were joined, holding little more than one slice."""
-    blocks = iter(blocks)
-    held, held_start = np.zeros(0), 0
-    for start, stop in spans:
-        while held_start + len(held) < stop:
-            if (block := next(blocks, None)) is None:
-                raise UnreadableAudioError("it changed while it was being read")
-            passed = min(start - held_start, len(held))
-            held = np.concatenate([held[passed:], block]) if passed < len(held) else block
-            held_start += passed
-        yield held[start - held_start : stop - held_start]
+class Reader:
+    """Slices of blocks as if they were joined, holding little more than one slice."""
+
+    def __init__(self, blocks: Iterable[np.ndarray]) -> None:
+        self._blocks = iter(blocks)
+        self._held = np.zeros(0, np.float32)
+        self._held_start = 0
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """Slices may overlap, but must start in order. Past the end they are short or empty."""
+        parts = [self._held]
+        end = self._held_start + len(self._held)
+        while end < stop and (block := next(self._blocks, None)) is not None:
+            if end <= start or not end:
+                parts, self._held_start = [], end
+            parts.append(block)
+            end += len(block)
+        passed = min(start - self._held_start, len(parts[0]))
+        parts[0] = parts[0][passed:]
+        self._held = np.concatenate(parts) if len(parts) > 1 else parts[0]
+        self._held_start += passed
+        return self._held[start - self._held_start : stop - self._held_start]
+
+
+def has_audio(path: str) -> bool:
+    with suppress(UnreadableAudioError):
+        return next(Recording.from_file(path).blocks(), None) is not None
+    return False

@@ -1,66 +1,42 @@
-"""The waveform store of `pretrain`: one HDF5 file of 16-bit mono per recording."""
+"""The cache of `pretrain`: each recording as 16-bit mono at full scale, less digital silence."""
 
-import os
-import zlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from features.audio.decoding import UnreadableAudioError
-from features.storage.files import DamagedFileError, read_hdf5, write_hdf5
-from features.audio.recording import Recording
-from features.settings import RATE, SAMPLE_LENGTH
-from features.audio.silence import TICK, TICKS_PER_SECOND, runs
-from features.storage.grams import digest, identity
+from features.audio.recording import Reader, Recording
+from features.audio.silence import SILENCE_RULES, sounding
+from features.errors import UnreadableAudioError
+from features.settings import RATE
+from features.storage.cache import Cache, Content, Part, Stored
 
-KIND = "waveform"
-
-
-class Waveform(NamedTuple):
-    file: str
-    offset: int
-    length: int
-    checksum: int
-
-    def read(self, start: int, count: int) -> np.ndarray:
-        count = min(count, self.length - start)
-        with open(self.file, "rb", buffering=0) as file:
-            data = os.pread(file.fileno(), 2 * count, self.offset + 2 * start)
-        return np.frombuffer(data, "<i2").astype(np.float32) / 32768
+PART = 2 * RATE
 
 
-def stored_waveform(folder: Path, path: str) -> Waveform:
-    """Decode a recording, unless that is done. Long silences are cut to a second."""
-    source = identity(path)
-    file = folder / f"{digest(source[0])}.h5"
-    settings = {"rate": RATE, "source": source}
-    try:
-        with read_hdf5(file, KIND, settings) as stored:
-            signal, checksum = stored["signal"], 0
-            for start in range(0, len(signal), SAMPLE_LENGTH):
-                checksum = zlib.crc32(signal[start : start + SAMPLE_LENGTH], checksum)
-            if checksum == stored.attrs["checksum"]:
-                return Waveform(str(file), signal.id.get_offset(), len(signal), checksum)
-    except DamagedFileError:
-        pass
-    recording = Recording.from_file(path)
-    near_sound = np.convolve(recording.sounding, np.ones(TICKS_PER_SECOND + 1)) > 0
-    half = TICKS_PER_SECOND // 2
-    spans = [
-        (i, min(i + SAMPLE_LENGTH, stop, recording.length))
-        for start, stop in runs(near_sound[half:-half]) * TICK
-        for i in range(start, stop, SAMPLE_LENGTH)
-    ]
-    if not spans:
+def waveform_cache(folder: Path) -> Cache:
+    settings = {"rate": RATE, "part": PART, "silence": SILENCE_RULES}
+    return Cache(folder, Content("waveform", "signal", (PART,), "<i2", settings, _parts))
+
+
+def _parts(recording: Recording) -> Iterator[Part]:
+    peak = max(np.abs(block).max(initial=0) for block in recording.blocks())
+    reader, silent = Reader(recording.blocks()), True
+    for start in range(0, recording.length, PART):
+        signal = reader.read(start, start + PART)
+        if sounding(signal).any():
+            silent = False
+            yield start, np.round(signal * (32767 / peak)).astype("<i2")
+    if silent:
         raise UnreadableAudioError("it is silent")
-    scale = 32767 / max(np.abs(part).max() for part in recording.excerpts(spans))
-    with write_hdf5(file, KIND, settings, durable=False) as stored:
-        signal = stored.create_dataset("signal", (sum(b - a for a, b in spans),), "<i2")
-        at = checksum = 0
-        for part in recording.excerpts(spans):
-            pcm = np.round(part * scale).astype("<i2")
-            signal[at : at + len(pcm)] = pcm
-            at, checksum = at + len(pcm), zlib.crc32(pcm.data, checksum)
-        stored.attrs["checksum"] = checksum
-        return Waveform(str(file), signal.id.get_offset(), at, checksum)
+
+
+def length_of(waveform: Stored) -> int:
+    return int(waveform.lengths.sum())
+
+
+def excerpt(waveform: Stored, start: int, count: int) -> np.ndarray:
+    """Up to `count` floats."""
+    parts = waveform.parts(start // PART, -(-(start + count) // PART))
+    pcm = np.concatenate([values for _, values in parts])[start % PART :][:count]
+    return pcm * np.float32(1 / 32768)

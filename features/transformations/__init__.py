@@ -1,0 +1,1 @@
+"""Class-preserving transformations (the paper's section 4)."""

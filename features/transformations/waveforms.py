@@ -7,7 +7,9 @@ import soundfile
 import soxr
 from numpy.random import Generator
 from scipy import fft
+from scipy.ndimage import gaussian_filter1d
 
+from features.audio.silence import tick_powers
 from features.settings import RATE
 
 # Container, encoding and sample rate.
@@ -17,6 +19,7 @@ CODECS = (
     ("MP3", "MPEG_LAYER_III", 11_025),
     ("OGG", "VORBIS", 11_025),
 )
+BLOCK = 128  # a gain that changes over time is computed once for this many values
 
 
 def rms(signal: np.ndarray) -> float:
@@ -62,12 +65,12 @@ def reverberate(signal: np.ndarray, response: np.ndarray) -> np.ndarray:
     return np.asarray(fft.irfft(fft.rfft(signal, size) * fft.rfft(response, size))[: len(signal)])
 
 
-def damage_by_codec(signal: np.ndarray, codec: tuple[str, str, int]) -> np.ndarray:
+def damage_by_codec(signal: np.ndarray, codec: tuple[str, str, int], strength: float) -> np.ndarray:
     """A round trip through a real codec at a low bit rate."""
     container, encoding, rate = codec
     file = io.BytesIO()
     quiet = soxr.resample(signal * (0.7 / (np.abs(signal).max() + 1e-9)), RATE, rate)
-    quality = {} if container == "WAV" else {"compression_level": 0.9}
+    quality = {} if container == "WAV" else {"compression_level": strength}
     soundfile.write(file, quiet, rate, encoding, format=container, **quality)
     file.seek(0)
     decoded = soundfile.read(file, dtype="float32")[0]
@@ -80,8 +83,33 @@ def change_level(signal: np.ndarray, level_db: float) -> np.ndarray:
     return np.asarray(np.clip(np.round(steps), -32768, 32767) / np.float32(32768))
 
 
-def repeat_short_clip(signal: np.ndarray, seconds: float) -> np.ndarray:
-    """What a clip this short becomes before it is classified. The loudest part is kept."""
-    length = int(seconds * RATE)
-    parts = signal[: len(signal) // length * length].reshape(-1, length)
-    return np.resize(parts[np.einsum("ij,ij->i", parts, parts).argmax()], len(signal))
+def with_gains(signal: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """`gains` is spread evenly over the signal."""
+    blocks = -(-len(signal) // BLOCK)
+    edges = np.interp(np.linspace(0, len(gains) - 1, blocks + 1), np.arange(len(gains)), gains)
+    edges = edges.astype(np.float32)
+    ramp = np.arange(BLOCK, dtype=np.float32) / BLOCK
+    curve = edges[:-1, None] + np.diff(edges)[:, None] * ramp
+    return signal * curve.ravel()[: len(signal)]
+
+
+def compress_dynamics(signal: np.ndarray, ratio: float) -> np.ndarray:
+    """As in adverts: the loudest 30 dB are squeezed `ratio` to one."""
+    powers = gaussian_filter1d(tick_powers(signal, BLOCK), 3) + 1e-20
+    relative = np.maximum(powers / powers.max(), 1e-3)
+    return with_gains(signal, relative ** ((1 / ratio - 1) / 2))
+
+
+def flutter(signal: np.ndarray, semitones: float, rate: float, rng: Generator) -> np.ndarray:
+    """The speed wanders, about `rate` times a second: a worn tape, or an unsteady voice."""
+    knots = rng.standard_normal(int(2 * rate * len(signal) / RATE) + 2)
+    blocks = -(-len(signal) // BLOCK)
+    wander = np.interp(np.linspace(0, len(knots) - 1, blocks), np.arange(len(knots)), knots)
+    speeds = 2 ** ((semitones * wander + rng.uniform(-0.25, 0.25)) / 12)
+    starts = BLOCK * (np.cumsum(speeds) - speeds)
+    whole = starts.astype(np.int32)[:, None]
+    within = (starts % 1).astype(np.float32)[:, None]
+    within = within + speeds.astype(np.float32)[:, None] * np.arange(BLOCK, dtype=np.float32)
+    before = whole + within.astype(np.int32)
+    first, second = signal.take(before, mode="clip"), signal.take(before + 1, mode="clip")
+    return (first + (second - first) * (within - np.floor(within))).ravel()[: len(signal)]

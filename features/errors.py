@@ -1,0 +1,21 @@
+"""The root of all our errors, and those of audio and stored files."""
+
+
+class MusicSpeechError(Exception):
+    """Something that the user can act on. The message says what."""
+
+
+class UnreadableAudioError(MusicSpeechError):
+    """The message is the cause, without the file's name."""
+
+
+class StorageError(MusicSpeechError):
+    """A file of ours cannot be written or used. The message names it."""
+
+
+class DamagedFileError(StorageError):
+    """The file is missing, or is not what was written."""
+
+
+class SetupError(MusicSpeechError):
+    """An extractor or a compiler that is needed does not work on this machine."""
