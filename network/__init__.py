@@ -1,1 +1,1 @@
-"""The Theano network and its training. Only `graph` and what imports it load Theano."""
+"""The Theano network and its training. `layout` and `parameters` do not load Theano."""

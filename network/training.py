@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from features.storage.files import DamagedFileError, get_json, read_hdf5, set_json, write_hdf5
-from network.graph import Network
+from features.errors import DamagedFileError, MusicSpeechError
+from features.storage.files import get_json, read_hdf5, set_json, write_hdf5
+from network.batch import Batch
 from network.parameters import Parameters
 from network.sgd import SGD
 
-BATCH_SIZE = 32
 WARM_UP = 0.03  # share of the steps
 
-Batch = tuple[np.ndarray, np.ndarray]  # compressed CQT-grams and their classes
+Validate = Callable[[Parameters], tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Plan:
     epochs: int
     steps_per_epoch: int  # an epoch here is the stretch between two validations
     rate: float
+    weight_decay: float
     patience: int  # epochs without a better validation loss before stopping
 
     @property
@@ -64,8 +65,8 @@ class Checkpoint:
                 history = [Epoch(*epoch) for epoch in get_json(file, "history")]
             for variable, array in zip(sgd.state, arrays, strict=False):
                 variable.set_value(array)
-            return Parameters(arrays[len(sgd.state) :], sgd.network.pools), history
-        return sgd.network.parameters(), []
+            return replace(sgd.start, arrays=arrays[len(sgd.state) :]), history
+        return sgd.start, []
 
 
 def loss_and_error(likelihoods: np.ndarray) -> tuple[float, float]:
@@ -74,40 +75,43 @@ def loss_and_error(likelihoods: np.ndarray) -> tuple[float, float]:
 
 
 def best_epoch(history: list[Epoch]) -> int:
-    return min(range(len(history)), key=lambda i: history[i].validation_loss)
-
-
-def _status(history: list[Epoch]) -> str:
-    return f"validation error {history[-1].validation_error:.1%}" if history else ""
+    """The last of those with the least loss."""
+    return min(reversed(range(len(history))), key=lambda i: history[i].validation_loss)
 
 
 def train(
-    network: Network,
+    sgd: SGD,
     plan: Plan,
     batches_from: Callable[[int], Iterator[Batch]],
-    validate: Callable[[], tuple[float, float]],
+    validate: Validate | None,
     checkpoint: Checkpoint,
     report: Callable[[int, str], None],
 ) -> tuple[Parameters, list[Epoch]]:
     """The parameters with the lowest validation loss, and the learning curves.
 
     `batches_from(step)` must depend on the step alone, so that a resumed run
-    ends exactly as an undisturbed one. `validate` gives the loss and the error rate.
+    ends exactly as an undisturbed one. `validate` gives the loss and the error rate;
+    without it, the last parameters are kept.
     """
-    sgd = SGD(network)
     best, history = checkpoint.restore(sgd)
     step = len(history) * plan.steps_per_epoch
     batches = batches_from(step)
-    while step < plan.steps and not (
-        history and len(history) - best_epoch(history) > plan.patience
-    ):
+    while step < plan.steps:
+        if history and len(history) - best_epoch(history) > plan.patience:
+            break
+        status = (
+            f"validation error {history[-1].validation_error:.1%}" if history and validate else ""
+        )
         losses = []
-        for grams, classes in islice(batches, plan.steps_per_epoch):
-            losses.append(sgd.step(grams, classes, plan.rate_at(step)))
+        for batch in islice(batches, plan.steps_per_epoch):
+            losses.append(sgd.step(batch, plan.rate_at(step), plan.weight_decay))
             step += 1
-            report(step, _status(history))
-        history.append(Epoch(float(np.mean(losses)), *validate()))
+            report(step, status)
+        if not np.isfinite(losses).all():
+            raise MusicSpeechError(f"training diverged by step {step}; lower the learning rate")
+        score = validate(sgd.parameters()) if validate else (0, 0)
+        history.append(Epoch(float(np.mean(losses)), *score))
         if best_epoch(history) == len(history) - 1:
-            best = network.parameters()
+            best = sgd.parameters()
         checkpoint.save(sgd, best, history)
     return best, history

@@ -1,0 +1,1 @@
+"""Loading Theano, its compile cache, and the ConvPool Op."""

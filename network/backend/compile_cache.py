@@ -7,14 +7,16 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fcntl import LOCK_EX, flock
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 from numpy.core._multiarray_umath import __cpu_features__
 
-from features.storage.files import StorageError
+from features.errors import StorageError
+from features.storage.locks import locked
+
+PROBE_BYTES = 1 << 16
 
 
 @cache
@@ -39,9 +41,21 @@ def compile_folder() -> Path:
 
 @contextmanager
 def compile_lock() -> Iterator[None]:
-    with open(compile_folder() / "lock", "a") as file:
-        flock(file, LOCK_EX)
+    with locked(compile_folder() / "lock"):
         # Theano's own lock is a folder, which outlives a killed process.
         for stale in compile_folder().glob("compiledir_*/lock_dir"):
             shutil.rmtree(stale, ignore_errors=True)
         yield
+
+
+def check_room() -> None:
+    """Importing Theano may compile, under its own lock, which never gives up on a full disk."""
+    folder = compile_folder()
+    try:
+        with tempfile.TemporaryDirectory(dir=folder) as probe:
+            Path(probe, "probe").write_bytes(bytes(PROBE_BYTES))
+    except OSError as error:
+        raise StorageError(
+            f"cannot write in the compile cache {folder}: {error.strerror}; "
+            "make room, or set XDG_CACHE_HOME to another folder"
+        ) from error

@@ -19,6 +19,7 @@ struct ConvPool {
   enum {
     POOLS = (F - KF + 1) / PF,
     WIDTH = POOLS * PF,  // bins of the convolution that some pool covers
+    OFF = PT * PF,
     ROW = F * C,
     TAPS = KF * C,  // consecutive inputs under one row of a filter
     VECTORS = K % (2 * LANES) ? 1 : 2,
@@ -51,8 +52,9 @@ struct ConvPool {
       }
   }
 
-  // `winners` gets the place of each maximum within its pool.
-  static void forward(const float* x, const float* w, int frames, float* y, unsigned char* winners) {
+  // `winners` gets the place of each maximum within its pool, or OFF where it is rectified.
+  static void forward(const float* x, const float* w, const float* b, int frames, float* y,
+                      unsigned char* winners) {
     alignas(64) float rows[PT][WIDTH * K];
     for (int t = 0; t < frames; t++) {
       for (int dt = 0; dt < PT; dt++) convolve(x + (t * PT + dt) * ROW, w, rows[dt]);
@@ -65,7 +67,9 @@ struct ConvPool {
             winner = value > best ? Ints{} + place : winner;
             best = value > best ? value : best;
           }
-          *(Floats*)y = best;
+          best += *(Floats*)(b + k);
+          winner = best > 0 ? winner : Ints{} + (int)OFF;
+          *(Floats*)y = best > 0 ? best : Floats{};
           *(Bytes*)winners = __builtin_convertvector(winner, Bytes);
         }
     }
@@ -74,23 +78,25 @@ struct ConvPool {
   // Only a pool's winner has a gradient, so this is far cheaper than a convolution.
   // Here filters are (filter, time, bin, channel), and one channel gets no `dx`.
   static void backward(const float* x, const float* w, int frames, const float* dy,
-                       const unsigned char* winners, float* dx, float* dw) {
+                       const unsigned char* winners, float* dx, float* dw, float* db) {
     enum { BAND = (PT + KT - 1) * ROW, STEP = TAPS <= 8 && LANES > 8 ? 8 : LANES };
     typedef float Part __attribute__((vector_size(4 * STEP), aligned(4), may_alias));
     // Aligned copies of what one frame of pools covers; the margin lets vectors overrun a row.
     alignas(64) float band[BAND + LANES] = {}, d_band[BAND + LANES];
-    long offsets[PT * PF], places[POOLS];
+    long offsets[PT * PF + 1] = {}, places[POOLS];
     float gradients[POOLS];
     for (int place = 0; place < PT * PF; place++) offsets[place] = place / PF * ROW + place % PF * C;
     for (int t = 0; t < frames; t++, dy += POOLS * K, winners += POOLS * K) {
       memcpy(band, x + t * PT * ROW, sizeof(float) * BAND);
       if (C > 1) memset(d_band, 0, sizeof d_band);
+      for (int f = 0; f < POOLS; f++)
+        for (int k = 0; k < K; k++) db[k] += winners[f * K + k] != OFF ? dy[f * K + k] : 0;
       for (int k = 0; k < K; k++) {
         int count = 0;
         for (int f = 0; f < POOLS; f++) {
           gradients[count] = dy[f * K + k];
           places[count] = f * PF * C + offsets[winners[f * K + k]];
-          count += dy[f * K + k] != 0;
+          count += winners[f * K + k] != OFF;
         }
         for (int j = 0; j < TAPS && count; j += STEP) {
           const size_t size = sizeof(float) * (TAPS % STEP && j + STEP > TAPS ? TAPS % STEP : STEP);

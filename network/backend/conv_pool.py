@@ -1,4 +1,4 @@
-"""Convolution and max-pooling as one Theano Op, with its gradient.
+"""Convolution, max-pooling and the rectifier as one Theano Op, with its gradient.
 
 Theano's own conv2d and pool_2d give the same values several times more slowly
 (docs/performance.md).
@@ -20,8 +20,6 @@ class _Kernel(theano.Op):  # type: ignore[misc, name-defined, unused-ignore]
 
     def __init__(self, bins: int, shape: tuple[int, ...], pool: tuple[int, int]) -> None:
         """`shape` is that of the filters: (time, bin, channel, filter)."""
-        if shape[3] % 16:
-            raise ValueError("the number of filters must be a multiple of 16")
         self.bins, self.shape, self.pool = bins, shape, pool
 
     def c_support_code(self) -> str:
@@ -59,12 +57,13 @@ class _Kernel(theano.Op):  # type: ignore[misc, name-defined, unused-ignore]
 
 
 class ConvPool(_Kernel):
-    """(sample, time, bin, channel) maps and filters to the pooled maps and the pools' winners."""
+    """(sample, time, bin, channel) maps, filters and biases to new maps and the pools' winners."""
 
-    def make_node(self, maps: Any, filters: Any) -> Any:
-        if not maps.dtype == filters.dtype == "float32":
+    def make_node(self, maps: Any, filters: Any, biases: Any) -> Any:
+        if not maps.dtype == filters.dtype == biases.dtype == "float32":
             raise TypeError("ConvPool takes float32")
-        return theano.Apply(self, [maps, filters], [T.ftensor4(), T.tensor4(dtype="uint8")])
+        outputs = [T.ftensor4(), T.tensor4(dtype="uint8")]
+        return theano.Apply(self, [maps, filters, biases], outputs)
 
     def c_code(self, node: Any, name: str, inputs: Any, outputs: Any, sub: Any) -> str:
         y, winners = outputs
@@ -74,19 +73,22 @@ class ConvPool(_Kernel):
         if ((ok = {y} && {winners})) {{
           Py_BEGIN_ALLOW_THREADS
           for (npy_intp n = 0; n < pooled[0]; n++)
-            Layer::forward((float*)PyArray_GETPTR1(x, n), (float*)PyArray_DATA(w), pooled[1],
-                (float*)PyArray_GETPTR1({y}, n), (npy_uint8*)PyArray_GETPTR1({winners}, n));
+            Layer::forward((float*)PyArray_GETPTR1(x, n), (float*)PyArray_DATA(w),
+                (float*)PyArray_DATA(b), pooled[1], (float*)PyArray_GETPTR1({y}, n),
+                (npy_uint8*)PyArray_GETPTR1({winners}, n));
           Py_END_ALLOW_THREADS
         }}"""
-        return self._c_block(dict(zip(("x", "w"), inputs, strict=True)), body, sub["fail"])
+        return self._c_block(dict(zip(("x", "w", "b"), inputs, strict=True)), body, sub["fail"])
 
     def L_op(self, inputs: Any, outputs: Any, gradients: Any) -> list[Any]:  # noqa: N802
-        maps, filters = inputs
+        maps, filters, biases = inputs
         arguments = maps, filters.dimshuffle(3, 0, 1, 2), gradients[0], outputs[1]
-        d_maps, d_filters = ConvPoolGradient(self.bins, self.shape, self.pool)(*arguments)
+        gradient = ConvPoolGradient(self.bins, self.shape, self.pool)
+        d_maps, d_filters, d_biases = gradient(*arguments)
         if self.shape[2] == 1:
             d_maps = theano.gradient.grad_not_implemented(self, 0, maps)
-        return [d_maps, T.patternbroadcast(d_filters.dimshuffle(1, 2, 3, 0), filters.broadcastable)]
+        d_filters = T.patternbroadcast(d_filters.dimshuffle(1, 2, 3, 0), filters.broadcastable)
+        return [d_maps, d_filters, d_biases]
 
 
 class ConvPoolGradient(_Kernel):
@@ -94,19 +96,21 @@ class ConvPoolGradient(_Kernel):
 
     def make_node(self, maps: Any, filters: Any, d_pooled: Any, winners: Any) -> Any:
         inputs = [maps, filters, T.cast(d_pooled, "float32"), winners]
-        return theano.Apply(self, inputs, [maps.type(), T.ftensor4()])
+        return theano.Apply(self, inputs, [maps.type(), T.ftensor4(), T.fvector()])
 
     def c_code(self, node: Any, name: str, inputs: Any, outputs: Any, sub: Any) -> str:
-        dx, dw = outputs
+        dx, dw, db = outputs
         body = f"""
         Py_XSETREF({dx}, (PyArrayObject*)PyArray_ZEROS(4, PyArray_DIMS(x), NPY_FLOAT32, 0));
         Py_XSETREF({dw}, (PyArrayObject*)PyArray_ZEROS(4, PyArray_DIMS(w), NPY_FLOAT32, 0));
-        if ((ok = {dx} && {dw})) {{
+        Py_XSETREF({db}, (PyArrayObject*)PyArray_ZEROS(1, pooled + 3, NPY_FLOAT32, 0));
+        if ((ok = {dx} && {dw} && {db})) {{
           Py_BEGIN_ALLOW_THREADS
           for (npy_intp n = 0; n < pooled[0]; n++)
             Layer::backward((float*)PyArray_GETPTR1(x, n), (float*)PyArray_DATA(w), pooled[1],
                 (float*)PyArray_GETPTR1(dy, n), (npy_uint8*)PyArray_GETPTR1(winners, n),
-                (float*)PyArray_GETPTR1({dx}, n), (float*)PyArray_DATA({dw}));
+                (float*)PyArray_GETPTR1({dx}, n), (float*)PyArray_DATA({dw}),
+                (float*)PyArray_DATA({db}));
           Py_END_ALLOW_THREADS
         }}"""
         names = ("x", "w", "dy", "winners")

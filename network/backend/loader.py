@@ -4,18 +4,21 @@ import atexit
 import importlib
 import logging
 import os
+import re
 import shutil
 import sys
 import sysconfig
 import warnings
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from network.backend.compile_cache import compile_folder, compile_lock
+from features.errors import MusicSpeechError, SetupError
+from network.backend import shortcuts
+from network.backend.compile_cache import check_room, compile_folder, compile_lock
+
+MAX_CAUSE = 600  # characters of the compiler's message
 
 
 @contextmanager
@@ -31,15 +34,38 @@ def _default_flags(flags: str) -> Iterator[None]:
 
 
 @contextmanager
-def _deferred(name: str) -> Iterator[None]:
-    """Make `import name` do nothing. SciPy loads a subpackage itself on first use."""
-    stand_in = ModuleType(name)
-    sys.modules.setdefault(name, stand_in)
+def _compiling() -> Iterator[None]:
+    """Our lock, and the compiler's own cause in place of Theano's bare Exception."""
+    try:
+        with compile_lock(), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except MusicSpeechError:
+        raise
+    except Exception as error:
+        text = str(error) if isinstance(error, OSError) else " ".join(map(str, error.args))
+        cause = re.sub(r"(?s).*Compilation failed \(.*?\): ", "", text)
+        if "libpython" in cause or "-lpython" in cause:
+            cause = f"it needs a Python built with --enable-shared: {cause}"
+        raise SetupError(
+            f"Theano cannot compile in {compile_folder()}: {cause[:MAX_CAUSE]}"
+        ) from error
+
+
+@contextmanager
+def _without_own_lock(module: Any) -> Iterator[None]:
+    """On a full disk Theano waits for its lock for ever, and in our folder ours is enough."""
+    locks = module.gof.compilelock
+    enabled = getattr(locks.get_lock, "lock_is_enabled", True)
+    locks.set_lock_status(enabled and not _uses_our_folder(module))
     try:
         yield
     finally:
-        if sys.modules[name] is stand_in:
-            del sys.modules[name]
+        locks.set_lock_status(enabled)
+
+
+def _uses_our_folder(module: Any) -> bool:
+    return Path(module.config.compiledir).is_relative_to(compile_folder())
 
 
 def _not_the_blas_notice(record: logging.LogRecord) -> bool:
@@ -50,27 +76,21 @@ def _import_theano() -> Any:
     if "theano" in sys.modules:
         return sys.modules["theano"]
     if not shutil.which("g++") or not Path(sysconfig.get_path("include"), "Python.h").exists():
-        raise OSError(
+        raise SetupError(
             "Theano needs g++ and Python's headers; on Debian: apt install g++ python3.11-dev"
         )
     blas_log = logging.getLogger("theano.tensor.blas")
     blas_log.addFilter(_not_the_blas_notice)
     # Without blas.ldflags, Theano asks NumPy for something it no longer has.
     flags = f"blas.ldflags=,base_compiledir='{compile_folder()}'"
-    with (
-        compile_lock(),
-        _default_flags(flags),
-        # These would be half of Theano's start-up, for Ops that we never use.
-        _deferred("scipy.stats"),
-        _deferred("scipy.signal"),
-        warnings.catch_warnings(),
-    ):
-        warnings.simplefilter("ignore")
+    with _compiling(), _default_flags(flags), shortcuts.scipy_deferred():
+        check_room()
         module = importlib.import_module("theano")
-        cache = module.gof.cc.get_module_cache()
-        if Path(module.config.compiledir).is_relative_to(compile_folder()):
-            # Its tidying at exit would wait for the lock of any job that is compiling.
-            atexit.unregister(cache._on_atexit)
+        with _without_own_lock(module):
+            cache = module.gof.cc.get_module_cache()
+    if _uses_our_folder(module):
+        # Its tidying at exit would wait for the lock of any job that is compiling.
+        atexit.unregister(cache._on_atexit)
     blas_log.removeFilter(_not_the_blas_notice)
     return module
 
@@ -78,29 +98,6 @@ def _import_theano() -> Any:
 theano = _import_theano()
 
 
-@contextmanager
-def _no_needless_compiling() -> Iterator[None]:
-    """Theano would run g++ at every start: for single constants, and for Ops whose version
-    is Python's hash() of their source, which differs in each process."""
-    op, c_op = theano.Op, theano.gof.COp
-    version = c_op.c_code_cache_version
-    op.python_constant_folding = lambda self, node: True
-    c_op.c_code_cache_version = lambda self: (zlib.crc32("".join(self.func_codes).encode()),)
-    try:
-        yield
-    finally:
-        del op.python_constant_folding
-        c_op.c_code_cache_version = version
-
-
 def compile_function(inputs: list[Any], outputs: Any, updates: Any = None) -> Any:
-    with compile_lock(), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            with _no_needless_compiling():
-                return theano.function(inputs, outputs, theano.Mode("cvm", "fast_run"), updates)
-        except Exception as error:  # Theano raises a bare Exception when g++ fails
-            raise OSError(
-                f"Theano cannot compile in {theano.config.compiledir}; is that disk or the "
-                f"temporary folder full? ({str(error)[:200]})"
-            ) from error
+    with _compiling(), _without_own_lock(theano), shortcuts.no_needless_compiling(theano):
+        return theano.function(inputs, outputs, theano.Mode("cvm", "fast_run"), updates)

@@ -1,0 +1,37 @@
+"""Brief changes to the process that make Theano start sooner. docs/performance.md times each."""
+
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+UNUSED = ("scipy.stats", "scipy.signal")  # Theano imports them for Ops that we never use
+
+
+@contextmanager
+def scipy_deferred() -> Iterator[None]:
+    """Make importing them do nothing. SciPy loads a subpackage itself on first use."""
+    stand_ins = {name: ModuleType(name) for name in UNUSED if name not in sys.modules}
+    sys.modules.update(stand_ins)
+    try:
+        yield
+    finally:
+        for name in stand_ins:
+            del sys.modules[name]
+
+
+@contextmanager
+def no_needless_compiling(theano: Any) -> Iterator[None]:
+    """Theano would run g++ at every start: for single constants, and for Ops whose version
+    is Python's hash() of their source, which differs in each process."""
+    op, c_op = theano.Op, theano.gof.COp
+    version = c_op.c_code_cache_version
+    op.python_constant_folding = lambda self, node: True
+    c_op.c_code_cache_version = lambda self: (zlib.crc32("".join(self.func_codes).encode()),)
+    try:
+        yield
+    finally:
+        del op.python_constant_folding
+        c_op.c_code_cache_version = version

@@ -1,0 +1,16 @@
+"""What the network learns from in one step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+BATCH_SIZE = 32
+
+
+class Batch(NamedTuple):
+    """Targets are probabilities, and NaN where they are not known."""
+
+    grams: np.ndarray  # compressed: (sample, frame, bin)
+    music: np.ndarray  # (sample,): that the class is music
+    heard: np.ndarray  # (sample,): that it holds music or speech
+    tracks: np.ndarray  # (sample, step, track)
