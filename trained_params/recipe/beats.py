@@ -1,11 +1,14 @@
 """Hip-hop beats, sequenced from Sonic Pi's drum samples."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import soxr
-from clips import RATE, at_level, decode
 from numpy.random import Generator
+
+from trained_params.recipe.clips import RATE, at_level, decode
+from trained_params.recipe.origins import File
 
 SOUNDS = {
     "kick": ("bd_*", "*_kick.*", "drum_bass_*"),
@@ -25,12 +28,13 @@ PATTERNS = {
 Kit = dict[str, list[np.ndarray]]
 
 
-def load_kit(packages: Path) -> Kit:
-    folder = packages / "sonic-pi-samples"
-    return {
-        name: [decode(file) for pattern in patterns for file in sorted(folder.rglob(pattern))]
-        for name, patterns in SOUNDS.items()
-    }
+def load_kit(files: Iterable[File]) -> Kit:
+    kit: Kit = {name: [] for name in SOUNDS}
+    for match, data in files:
+        for name, patterns in SOUNDS.items():
+            if any(map(Path(match.string).match, patterns)):
+                kit[name].append(decode(data, ".flac"))
+    return kit
 
 
 def beat(kit: Kit, sampled: np.ndarray, step: int, rng: Generator) -> np.ndarray:
@@ -41,7 +45,7 @@ def beat(kit: Kit, sampled: np.ndarray, step: int, rng: Generator) -> np.ndarray
         sound = kit[name][rng.integers(len(kit[name]))]
         sound = soxr.resample(sound, RATE, RATE * rng.uniform(0.8, 1.25))[: 4 * step]
         track = np.zeros(length + 4 * step)
-        for hit in np.flatnonzero(rng.random(32) < 2 * chances):
+        for hit in np.flatnonzero(rng.random(32) < np.tile(chances, 2)):
             track[hit * step :][: len(sound)] += sound * rng.uniform(0.7, 1)
         mix += at_level(track[:length], level + rng.normal(0, 3))
     if rng.random() < 0.35:

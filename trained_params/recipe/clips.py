@@ -1,13 +1,24 @@
-"""Reading and writing the recipe's 16 kHz clips."""
+"""The recipe's clips: what it makes, and how they are read and written."""
 
-import subprocess
+import io
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import soundfile
+import soxr
 
-RATE = 16_000
+from features import settings
+from features.audio.recording import Recording
+
+RATE = 12_000  # of every clip. The CQT ends at 5,120 Hz, and the vocoder is slow at higher rates
+
+
+class Sound(NamedTuple):
+    signal: np.ndarray
+    label: str
+    group: str
+    source: str
 
 
 class Clip(NamedTuple):
@@ -19,19 +30,17 @@ class Clip(NamedTuple):
     source: str
 
 
-def decode(path: Path, seconds: int = 120) -> np.ndarray:
-    command = ["ffmpeg", "-v", "error", "-i", str(path), "-t", str(seconds)]
-    command += ["-ac", "1", "-ar", str(RATE), "-f", "f32le", "-"]
-    return np.frombuffer(subprocess.run(command, capture_output=True, check=True).stdout, "<f4")
+def decode(data: bytes, suffix: str, offset: float = 0, seconds: float = 600) -> np.ndarray:
+    start, stop = (round(time * settings.RATE) for time in (offset, offset + seconds))
+    signal = Recording.from_stream(io.BytesIO(data), suffix).signal(start, stop)
+    return soxr.resample(signal, settings.RATE, RATE)
 
 
 def read(path: Path) -> np.ndarray:
-    """A clip that is 16 kHz mono already."""
-    return np.asarray(soundfile.read(path)[0])
+    return soundfile.read(path)[0]
 
 
 def write(path: Path, signal: np.ndarray) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(path, 0.9 * signal / np.abs(signal).max(), RATE, "PCM_16")
 
 

@@ -1,9 +1,10 @@
-"""Tonal noise that is not music: engines, horns, alarms and sirens."""
+"""Tonal noise that is not music: engines, horns, alarms, sirens and test tones."""
 
 import numpy as np
-from clips import RATE, at_level
 from numpy.random import Generator
 from scipy.signal import lfilter
+
+from trained_params.recipe.clips import RATE, at_level
 
 SECONDS = 9
 TIME = np.arange(SECONDS * RATE) / RATE
@@ -39,8 +40,18 @@ def siren(rng: Generator) -> np.ndarray:
     return tone * np.clip(_wander(0.6, rng) + 0.5, 0, 1)
 
 
+def sine(rng: Generator) -> np.ndarray:
+    """A test tone: steady, in pips, or sweeping."""
+    sweep = rng.choice([0, 0, 0, rng.uniform(-0.3, 0.3)])
+    pitch = np.minimum(np.exp(rng.uniform(np.log(90), np.log(4000)) + sweep * TIME), 0.45 * RATE)
+    gate = TIME % rng.uniform(0.5, 2) < rng.choice([0.15, 0.4, 9, 9])
+    return np.sin(2 * np.pi * np.cumsum(pitch) / RATE) * lfilter([0.05], [1, -0.95], gate)
+
+
 def machine(rng: Generator) -> np.ndarray:
-    """One or two of them, over a rumble."""
+    """A test tone, or one or two of the others over a rumble."""
+    if rng.random() < 0.15:
+        return sine(rng)
     rumble = lfilter([1], [1, -rng.uniform(0.5, 0.99)], rng.standard_normal(len(TIME)))
     mix = at_level(rumble * np.exp(0.2 * _wander(1, rng)), rng.uniform(-25, 0))
     for kind in rng.integers(4, size=rng.integers(1, 3)):

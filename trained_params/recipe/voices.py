@@ -1,16 +1,17 @@
-"""Speech turned into singing, rap and other speech by the WORLD vocoder.
+"""Speech turned into singing, rap and other speech, and singing given other voices.
 
-All three pass through the vocoder, so its sound gives no label away.
+All pass through the WORLD vocoder, so its sound gives no label away.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 import pyworld
-from clips import RATE
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
+
+from trained_params.recipe.clips import RATE, at_level
 
 FRAME_RATE = 100
 SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 1, 4, 5, 7, 8, 10])
@@ -20,15 +21,18 @@ SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 
 class Voice:
     pitch: np.ndarray  # Hz, and 0 where unvoiced
     envelope: np.ndarray
-    aperiodicity: np.ndarray
     syllables: list[tuple[int, int, int]]  # first, loudest and last frame
+
+    @property
+    def usual_pitch(self) -> float:
+        return float(np.median(self.pitch[self.pitch > 0]))
 
 
 def analyse(signal: np.ndarray) -> Voice:
     rough, times = pyworld.dio(signal, RATE, frame_period=1000 / FRAME_RATE, allowed_range=0.2)
     pitch = pyworld.stonemask(signal, rough, times, RATE)
     envelope = pyworld.cheaptrick(signal, pitch, times, RATE)
-    level = gaussian_filter1d(10 * np.log10(envelope[:, 15:200].sum(axis=1) + 1e-12), 1.5)
+    level = gaussian_filter1d(10 * np.log10(envelope[:, 10:130].sum(axis=1) + 1e-12), 1.5)
     peaks, _ = find_peaks(level, height=level.max() - 22, prominence=2.5, distance=9)
     peaks = peaks[pitch[peaks] > 0]
     dips = [a + level[a:b].argmin() for a, b in zip(peaks, peaks[1:], strict=False)]
@@ -37,25 +41,30 @@ def analyse(signal: np.ndarray) -> Voice:
         (max(first, peak - 14), peak, min(last, peak + 16))
         for first, peak, last in zip(edges, peaks, edges[1:], strict=False)
     ]
-    return Voice(pitch, envelope, pyworld.d4c(signal, pitch, times, RATE), syllables)
+    return Voice(pitch, envelope, syllables)
 
 
 def _synthesise(
-    voice: Voice, frames: np.ndarray, pitch: np.ndarray, gain: np.ndarray, rng: Generator
+    voice: Voice,
+    frames: np.ndarray,
+    pitch: np.ndarray,
+    gain: np.ndarray,
+    rng: Generator,
+    tract: float = 1,
 ) -> np.ndarray:
-    """Voice the analysed frames at fractional positions, with a new vocal tract length."""
+    """Voice the analysed frames at fractional positions, with new formants and breath."""
+    bins = np.arange(voice.envelope.shape[1])
+    warped = np.minimum(bins * tract * rng.uniform(0.9, 1.1), bins[-1]).astype(int)
+    levels = np.log(voice.envelope[:, warped] + 1e-16).astype(np.float32)
     below = np.minimum(frames.astype(int), len(voice.pitch) - 2)
-    weight = (frames - below)[:, None]
-    envelope = voice.envelope[below] ** (1 - weight) * voice.envelope[below + 1] ** weight
-    bins = np.arange(envelope.shape[1])
-    warped = np.minimum(bins * rng.uniform(0.9, 1.1), bins[-1]).astype(int)
-    envelope = np.ascontiguousarray(envelope[:, warped] * gain[:, None] ** 2 + 1e-16)
-    nearest = frames.round().astype(int)
-    pitch = np.where(voice.pitch[nearest] > 0, pitch, 0)
-    period = 1000 / FRAME_RATE
-    return np.asarray(
-        pyworld.synthesize(pitch, envelope, voice.aperiodicity[nearest], RATE, period)
-    )
+    weight = (frames - below).astype(np.float32)[:, None]
+    envelope = np.exp(levels[below] * (1 - weight) + levels[below + 1] * weight)
+    envelope = np.ascontiguousarray(envelope * gain[:, None] ** 2 + 1e-16)
+    voiced = voice.pitch[frames.round().astype(int)] > 0
+    breath = 10 ** (np.linspace(rng.uniform(-50, -18), rng.uniform(-10, -1), len(bins)) / 20)
+    aperiodicity = np.where(voiced[:, None], breath, 1 - 1e-9)
+    pitch = np.where(voiced, np.clip(pitch, 55, 1100), 0)
+    return pyworld.synthesize(pitch, envelope, aperiodicity, RATE, 1000 / FRAME_RATE)
 
 
 def _wobble(length: int, smoothness: float, rng: Generator) -> np.ndarray:
@@ -64,64 +73,112 @@ def _wobble(length: int, smoothness: float, rng: Generator) -> np.ndarray:
 
 
 def _intonation(voice: Voice, frames: np.ndarray, spread: float, factor: float) -> np.ndarray:
-    usual = np.median(voice.pitch[voice.pitch > 0])
     pitch = voice.pitch[frames.round().astype(int)]
-    return np.asarray(factor * usual * (pitch / usual) ** spread)
+    return np.asarray(factor * voice.usual_pitch * (pitch / voice.usual_pitch) ** spread)
+
+
+def _paced(voice: Voice, pace: float, unevenness: float, rng: Generator) -> np.ndarray:
+    """Positions in the voice's frames, one for each new frame."""
+    frames = np.cumsum(pace * np.exp(unevenness * _wobble(3 * len(voice.pitch), 15, rng)))
+    return frames[frames < len(voice.pitch) - 1]
 
 
 def speak(voice: Voice, rng: Generator) -> np.ndarray:
-    """Another speaker: slower or faster, flatter or livelier, at an uneven pace."""
-    pace = rng.uniform(0.75, 1.35) * np.exp(0.2 * _wobble(3 * len(voice.pitch), 15, rng))
-    frames = np.cumsum(pace)
-    frames = frames[frames < len(voice.pitch) - 1]
+    """Another speaker: slower or faster, flatter or livelier, calm or raised."""
+    frames = _paced(voice, rng.uniform(0.75, 1.35), 0.2, rng)
     semitones = np.zeros(len(frames))
+    if rng.random() < 0.3:  # a tonal language: each syllable is high or low, and may glide
+        tones = np.zeros(len(voice.pitch))
+        for first, _, last in voice.syllables:
+            glide = np.linspace(-1, 1, last - first) * rng.choice([-2, -1, 0, 1.5])
+            tones[first:last] = rng.choice([-2, 0, 2]) + glide
+        semitones += gaussian_filter1d(tones, 3)[frames.astype(int)]
     # Hesitations: a vowel held while its pitch sinks, as in "uh".
-    for n in rng.integers(len(voice.syllables), size=rng.choice([0, 2, 4])):
-        peak, length = voice.syllables[n][1], int(rng.integers(25, 90))
+    for n in rng.integers(len(voice.syllables), size=rng.choice([0, 0, 1, 3])):
+        peak, length = voice.syllables[n][1], int(rng.integers(25, 80))
         at = np.searchsorted(frames, peak)
         sink = np.linspace(0, -rng.uniform(0.7, 3), length) + 0.1 * _wobble(length, 2, rng)
         frames, semitones = np.insert(frames, at, [peak] * length), np.insert(semitones, at, sink)
-    pitch = _intonation(voice, frames, rng.uniform(0.4, 1.4), rng.uniform(0.75, 1.3))
-    pitch *= 2 ** (semitones / 12)
+    raised = np.exp(rng.triangular(-0.3, 0, 0.6))
+    pitch = _intonation(voice, frames, rng.uniform(0.5, 1.5), raised) * 2 ** (semitones / 12)
     return _synthesise(voice, frames, pitch, np.ones(len(frames)), rng)
 
 
-def sing(voice: Voice, rng: Generator, seconds: int = 16) -> np.ndarray:
-    """Hold each syllable's vowel on the notes of a random melody."""
+def revoice(singer: Voice, rng: Generator) -> np.ndarray:
+    """Real singing, with its own timing and intonation, by a man, a woman, a child or a few."""
+    pace = np.exp(rng.uniform(np.log(0.6), np.log(1.3)))
+    factor = np.exp(rng.uniform(np.log(115), np.log(400))) / singer.usual_pitch
+    frames = _paced(singer, pace, 0.1, rng)
+    parts: list[np.ndarray] = []
+    for interval in _harmony(rng):
+        own = _apart(frames, singer, rng) if parts else frames
+        semitones = interval + rng.uniform(0, 0.3) * _wobble(len(own), 5, rng)
+        pitch = _intonation(singer, own, 1, factor) * 2 ** (semitones / 12)
+        parts.append(_synthesise(singer, own, pitch, np.ones(len(own)), rng, factor**-0.25))
+    return np.sum([at_level(part, rng.uniform(-5, 0)) for part in parts], axis=0)
+
+
+def _harmony(rng: Generator) -> list[float]:
+    """Each singer's semitones from the melody. Most sing alone."""
+    others = rng.choice([0, 0, -3, -4, -5, -12, 3, 4], rng.choice([0, 0, 0, 0, 1, 3]))
+    return [0, *others + rng.normal(0, 0.2, len(others))]
+
+
+def _apart(frames: np.ndarray, voice: Voice, rng: Generator) -> np.ndarray:
+    """Singers are never quite together."""
+    steps = np.arange(len(frames))
+    late = np.clip(steps + 4 * _wobble(len(frames), 30, rng), 0, steps[-1]).astype(int)
+    return np.minimum(frames[late], len(voice.pitch) - 1)
+
+
+def sing(voice: Voice, rng: Generator, seconds: int = 12) -> np.ndarray:
+    """Hold each syllable's vowel on the notes of a random melody, trained or plain."""
+    plain = rng.random() < 0.6  # short notes near the speaking pitch, and little vibrato
     scale = np.add.outer([-12, 0, 12], SCALES[rng.integers(len(SCALES))]).ravel()
-    tonic = np.median(voice.pitch[voice.pitch > 0]) * rng.uniform(1, 1.7)
-    beat, degree = rng.uniform(16, 40), len(scale) // 3
-    ornate = rng.choice([0, 0, 1, 2])  # more notes to a syllable
+    tonic = voice.usual_pitch * rng.uniform(0.9, 1.3 if plain else 1.7)
+    beat, degree = rng.uniform(20, 36) if plain else rng.uniform(22, 45), len(scale) // 3
+    ornate = 0 if plain else rng.choice([0, 1, 2])  # more notes to a syllable
     frames: list[float] = []
     notes: list[float] = []
     gains: list[float] = []
     while len(frames) < seconds * FRAME_RATE:
         start = rng.integers(len(voice.syllables) - 4)
-        phrase = voice.syllables[start : start + rng.integers(4, 11)]
+        phrase = voice.syllables[start : start + rng.integers(4, 13)]
         for n, (first, peak, last) in enumerate(phrase, 1):
-            beats = rng.choice([2, 3, 4, 5] if n == len(phrase) else [1, 1, 1, 1, 2, 2, 3])
+            beats = rng.choice([2, 3, 4] if n == len(phrase) else [1, 1, 1, 1, 1, 2, 2, 3 - plain])
             length = int(beat * beats * rng.uniform(0.9, 1.1))
             attack, release = min(peak - first, length // 3), min(last - peak, length // 3)
-            knots = [first, max(first, peak - 1), min(last, peak + 2), last]
-            frames.extend(
-                np.interp(np.arange(length), [0, attack, length - release, length], knots)
-            )
+            knots = [first, max(first, peak - 2), min(last, peak + 3), last]
+            times = [0, attack, length - release, length]
+            frames.extend(np.interp(np.arange(length), times, knots))
             for part in np.array_split(np.arange(length), rng.integers(1, beats + 1 + ornate)):
                 degree += rng.choice([-2, -1, -1, 0, 0, 1, 1, 2])
                 degree = int(np.clip(degree, len(scale) // 3 - 2, 2 * len(scale) // 3))
-                notes.extend([scale[degree] + rng.normal(0, 0.15)] * len(part))
+                scoop = rng.exponential(0.6) * np.exp(-np.arange(len(part)) / 4)
+                notes.extend(scale[degree] + rng.normal(0, 0.3 if plain else 0.15) - scoop)
             gains.extend([voice.envelope[peak].sum() ** -0.35] * length)
         breath = rng.integers(10, 70)
         frames.extend([frames[-1]] * breath)
         notes.extend([notes[-1]] * breath)
         gains.extend([0] * breath)
-    count = len(frames)
-    phase = 2 * np.pi * np.cumsum(rng.uniform(4.5, 7) + 0.3 * _wobble(count, 30, rng))
-    depth = rng.choice([0, 0.2, 0.5, 0.9, 1.3]) * np.clip(0.6 + 0.4 * _wobble(count, 25, rng), 0, 1)
-    semitones = gaussian_filter1d(notes, rng.uniform(1.5, 5)) + depth * np.sin(phase / FRAME_RATE)
-    semitones += rng.uniform(0.05, 0.35) * _wobble(count, 10, rng) + 0.06 * _wobble(count, 1, rng)
+    melody, count = gaussian_filter1d(notes, rng.uniform(1.5, 5)), len(frames)
     gain = gaussian_filter1d(gains, 2) * np.exp(0.15 * _wobble(count, 12, rng))
-    return _synthesise(voice, np.array(frames), tonic * 2 ** (semitones / 12), gain, rng)
+    parts: list[np.ndarray] = []
+    for interval in _harmony(rng):
+        semitones = melody + interval + _unsteadiness(count, plain, rng)
+        own = _apart(np.array(frames), voice, rng) if parts else np.array(frames)
+        parts.append(_synthesise(voice, own, tonic * 2 ** (semitones / 12), gain, rng))
+    return np.sum([at_level(part, rng.uniform(-5, 0)) for part in parts], axis=0)
+
+
+def _unsteadiness(count: int, plain: bool, rng: Generator) -> np.ndarray:
+    """Vibrato, drift and jitter, in semitones."""
+    phase = 2 * np.pi * np.cumsum(rng.uniform(4.5, 7) + 0.3 * _wobble(count, 30, rng))
+    depth = rng.choice([0, 0, 0.3] if plain else [0.2, 0.5, 0.9, 1.3])
+    swell = np.clip(0.6 + 0.4 * _wobble(count, 25, rng), 0, 1)
+    drift = rng.uniform(0.05, 0.4) * _wobble(count, 8, rng)
+    jitter = rng.uniform(0.04, 0.2) * _wobble(count, 1.5, rng)
+    return depth * swell * np.sin(phase / FRAME_RATE) + drift + jitter
 
 
 def rap(voice: Voice, sixteenth: float, steps: int, rng: Generator) -> np.ndarray:

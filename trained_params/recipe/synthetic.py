@@ -1,0 +1,59 @@
+"""Sounds made from the recorded ones. Each keeps its voice's group, so no split divides it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from trained_params.recipe import beats, voices
+from trained_params.recipe.clips import RATE, Clip, Sound, at_level, read
+
+# The vocoder needs one clean voice.
+CLEAN_SPEECH = {
+    *("librispeech", "common-voice", "speechocean", "emodb", "acted", "prompts", "crema"),
+    *("gcompris", "commands", "african", "stories"),
+}
+CLEAN_SINGING = {"torah-chant", "sanskrit-chant", "makam", "pjs", "solo-singing", "vocal-stems"}
+VOICE_SECONDS = 12
+MIN_SYLLABLES = 10
+
+
+def _voice(clips: list[Clip], sources: set[str], rng: Generator) -> tuple[Clip, voices.Voice]:
+    """Small sources are drawn more often than their size alone would have it."""
+    clips = [clip for clip in clips if clip.source in sources]
+    sizes = Counter(clip.source for clip in clips)
+    weights = np.array([sizes[clip.source] ** -0.65 for clip in clips])
+    while True:
+        clip = clips[rng.choice(len(clips), p=weights / weights.sum())]
+        signal = read(clip.path)
+        start = rng.integers(max(1, len(signal) - VOICE_SECONDS * RATE))
+        voice = voices.analyse(signal[start:][: VOICE_SECONDS * RATE])
+        if len(voice.syllables) >= MIN_SYLLABLES:
+            return clip, voice
+
+
+def from_speaker(clips: list[Clip], kit: beats.Kit, rng: Generator) -> Iterator[Sound]:
+    """One voice speaks, sings and raps."""
+    clip, voice = _voice(clips, CLEAN_SPEECH, rng)
+    yield Sound(voices.speak(voice, rng), "speech", clip.group, "vocoded-speech")
+    yield Sound(voices.sing(voice, rng), "singing", clip.group, "vocoded-singing")
+    backing = [clip for clip in clips if clip.label == "instrumental"]
+    sampled = read(backing[rng.integers(len(backing))].path)
+    step = int(RATE * 15 / rng.uniform(82, 120))
+    beat = np.tile(beats.beat(kit, sampled, step, rng), 2)
+    vocal = voices.rap(voice, step / RATE, 64, rng)[: len(beat)]
+    vocal = np.append(vocal[0], vocal[1:] - rng.uniform(0, 0.9) * vocal[:-1])  # presence
+    band = np.resize(sampled[len(sampled) // 3 :], len(beat))
+    if rng.random() < 0.25 and band.std() > 0.02:  # over a band, further back
+        mix = at_level(band) + at_level(beat, -8) + at_level(vocal, rng.uniform(-8, -2))
+    else:
+        mix = at_level(beat) + at_level(vocal, rng.uniform(-8, 2))
+    yield Sound(np.tanh(at_level(mix, rng.uniform(-20, -6))), "music", clip.group, "vocoded-rap")
+    if rng.random() < 0.15:
+        yield Sound(beat, "instrumental", clip.group, "beats")
+
+
+def from_singer(clips: list[Clip], rng: Generator) -> Iterator[Sound]:
+    clip, voice = _voice(clips, CLEAN_SINGING, rng)
+    yield Sound(voices.revoice(voice, rng), "singing", clip.group, "revoiced-singing")
