@@ -13,7 +13,9 @@ fail() { say "$@"; exit 2; }
 usable() {
     "$1" -I -c 'import os, sys, sysconfig, ensurepip
 headers = os.path.exists(sysconfig.get_path("include") + "/Python.h")
-sys.exit(sys.version_info[:2] != (3, 11) or not headers)' 2>/dev/null
+shared, folder = sysconfig.get_config_vars("Py_ENABLE_SHARED", "LIBDIR")
+shared = shared or os.path.exists("%s/libpython3.11.so" % folder)
+sys.exit(sys.version_info[:2] != (3, 11) or not headers or not shared)' 2>/dev/null
 }
 
 # Prints a Python 3.11 with headers, fetching one into folder $1 if it has to.
@@ -23,7 +25,9 @@ find_python() {
         usable "$python" && echo "$python" && return
     done < <(type -aP python3.11 python3 python
         compgen -G "${PYENV_ROOT:-${HOME:-}/.pyenv}/versions/3.11*/bin/python")
-    if type -P uv >/dev/null && uv python install --no-bin --install-dir "$1" 3.11 >&2; then
+    # Newer uv also links the interpreter into a bin folder, which must not be the user's.
+    if type -P uv >/dev/null &&
+        UV_PYTHON_BIN_DIR=$1/bin uv python install --install-dir "$1" 3.11 >&2; then
         for python in "$1"/cpython-3.11*/bin/python3.11; do
             usable "$python" && echo "$python" && return
         done
@@ -34,7 +38,7 @@ find_python() {
         "$tool" create -q -y -p "$1" --override-channels -c conda-forge python=3.11 >&2 &&
             usable "$1/bin/python" && echo "$1/bin/python" && return
     done
-    fail "Theano needs Python 3.11 with venv and headers. Install one of:
+    fail "Theano needs Python 3.11 with venv, headers and a shared libpython. Install one of:
   Debian 12, Ubuntu 22.04:  apt install python3.11 python3.11-venv python3.11-dev
   Fedora, RHEL:             dnf install python3.11 python3.11-devel
   any Linux:                uv (pipx install uv) or conda, and this script fetches Python"
@@ -73,19 +77,24 @@ install() (
         fail "Theano needs g++. Install it with: apt install g++ (or dnf install gcc-c++)"
     # Jobs that start together take turns, and only a finished environment is marked ready.
     exec 9>"$env.lock"
-    flock 9
+    # With no flock, as on Lustre, each builds its own and the first to finish links it in.
+    build=$env
+    flock 9 2>/dev/null || build=$(dirname "$env")/build-$HOSTNAME-$BASHPID
     ready "$env" && exit
-    say "installing the pinned packages in $env, once"
-    rm -rf "$env"
-    mkdir "$env"
-    python=$(find_python "$env/python")
-    "$python" -I -m venv "$env/venv"
-    pip=("$env/venv/bin/python" -I -m pip install --quiet --disable-pip-version-check)
+    say "installing the pinned packages in $build, once"
+    rm -rf "$build"
+    mkdir "$build"
+    python=$(find_python "$build/python")
+    "$python" -I -m venv "$build/venv"
+    pip=("$build/venv/bin/python" -I -m pip install --quiet --disable-pip-version-check)
     # Theano comes as source. Building it with the pinned tools also works offline.
     { "${pip[@]}" --constraint "$pins" setuptools wheel &&
         "${pip[@]}" --no-build-isolation --no-deps --requirement "$pins"; } >&2 ||
         fail "the packages could not be installed; for a machine with no network, see docs/install.md"
-    touch "$env/ready"
+    touch "$build/ready"
+    [[ $build == "$env" ]] && exit
+    [[ -L $env ]] || ready "$env" || rm -rf "$env"
+    if ready "$env"; then rm -rf "$build"; else ln -sfT "$build" "$env"; fi
 )
 
 if [[ -n ${MUSICSPEECH_PYTHON:-} ]]; then

@@ -1,6 +1,11 @@
 import runpy
+import sys
 
 from setuptools import find_packages, setup
+
+# pip would try to build Theano first, and fail there with no word of the cause.
+if sys.version_info[:2] != (3, 11):
+    sys.exit("musicspeech needs Python 3.11, as Theano does. ./run_mirex.sh can find or fetch one.")
 
 setup(
     name="musicspeech",
@@ -12,7 +17,9 @@ setup(
     package_data={
         "features.cqt": ["low_pass.txt"],
         "network.backend": ["conv_pool.h"],
-        "trained_params": ["musicspeech.h5", "MODEL_CARD.md", "CREDITS.md"],
+        "trained_params": ["musicspeech.h5", "MODEL_CARD.md", "CREDITS.md", "rehearsal/*"],
+        "trained_params.recipe": ["sources.tsv", "settings.toml"],
+        "mirex.training": ["defaults.toml"],
         "mirex": ["examples/*"],
         "mirex.evaluation": ["report.html"],
     },
@@ -21,6 +28,7 @@ setup(
         "numpy==1.23.5",  # Theano breaks on 1.24
         "scipy==1.11.4",
         "av~=18.1",
+        "filelock~=4.7",
         "h5py~=3.16",
         "Jinja2~=3.1",
         "matplotlib~=3.10.0",
@@ -30,5 +38,6 @@ setup(
         "soxr~=1.2",
         "tqdm~=4.66",
     ],
+    extras_require={"recipe": ["joblib", "mido~=1.3", "pyworld==0.3.5"]},
     entry_points={"console_scripts": ["musicspeech = mirex.cli.main:main"]},
 )

@@ -1,10 +1,9 @@
-"""Print the accuracy table of the model card, through -classify.
+"""Print the accuracy tables of the model card, through `label`.
 
 The degraded copies are made by SoX and SciPy, not by the transformations that training uses.
 """
 
 import argparse
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -14,17 +13,13 @@ import numpy as np
 import soundfile
 from scipy.signal import fftconvolve
 
-from benchmarks.dev_sets import RUN_MIREX, labelled, signal_of
+from benchmarks.corpus import Labelled, answers, labelled, signal_of
 from features.settings import RATE
 
-TARGETS = {
-    "gtzan": 127,
-    "genres": 99,
-    "songs": 17,
-    "a-cappella": 19,
-    "short": 196,
-    "wild-speech": 117,
-}
+SETS = (
+    *("gtzan", "genres", "songs", "a-cappella", "short", "wild-speech"),
+    *("field", "vocals", "same-voice", "rap", "world-speech", "podcasts"),
+)
 RAW = ["-t", "f32", "-r", str(RATE), "-c", "1", "-"]
 
 
@@ -64,26 +59,22 @@ DEGRADATIONS: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]]
 }
 
 
-def make_sets(corpus: Path, work: Path) -> dict[str, tuple[list[tuple[Path, str]], float]]:
-    """Each set's files, and how many must be right."""
-    sets = {name: (list(labelled(corpus, name)), float(n)) for name, n in TARGETS.items()}
-    gtzan = sets["gtzan"][0]
+def degraded_sets(gtzan: list[Labelled], work: Path) -> dict[str, list[Labelled]]:
+    sets = {}
     for number, (name, degrade) in enumerate(DEGRADATIONS.items()):
         files = [(work / f"{number}-{i}.wav", label) for i, (_, label) in enumerate(gtzan)]
         for i, (path, _) in enumerate(files):
             if not path.exists():
-                soundfile.write(
-                    path, degrade(signal_of(gtzan[i][0]), np.random.default_rng(i)), RATE
-                )
-        sets[f"gtzan, {name}"] = files, 0.98 * len(files)
-    music, speech = (
-        [path for path, label in gtzan if label == name] for name in ("music", "speech")
-    )
-    files = [(work / f"over-{i}.wav", "speech") for i in range(len(speech))]
-    for (path, _), talk, bed in zip(files, speech, music, strict=True):
-        if not path.exists():
-            soundfile.write(path, below(signal_of(talk), signal_of(bed), 10), RATE)
-    sets["gtzan speech over music 10 dB quieter"] = files, 0.95 * len(files)
+                signal = degrade(signal_of(gtzan[i][0]), np.random.default_rng(i))
+                soundfile.write(path, signal, RATE)
+        sets[f"gtzan, {name}"] = files
+    music, speech = ([path for path, label in gtzan if label == n] for n in ("music", "speech"))
+    for decibels in (10, 3):
+        files = [(work / f"over-{decibels}-{i}.wav", "speech") for i in range(len(speech))]
+        for (path, _), talk, bed in zip(files, speech, music, strict=True):
+            if not path.exists():
+                soundfile.write(path, below(signal_of(talk), signal_of(bed), decibels), RATE)
+        sets[f"gtzan speech over music {decibels} dB quieter"] = files
     return sets
 
 
@@ -91,27 +82,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--params", type=Path, help="instead of the shipped parameters")
-    parser.add_argument("--work", type=Path, help="keep the degraded audio and features here")
+    parser.add_argument("--work", type=Path, help="keep the degraded audio here")
+    parser.add_argument("--plain", action="store_true", help="leave out the degraded sets")
     args = parser.parse_args()
+    sets = {name: labelled(args.corpus, name) for name in SETS}
+    plain, noises = [file for name in SETS for file in sets[name]], labelled(args.corpus, "noise")
     with tempfile.TemporaryDirectory() as temporary:
         work = (args.work or Path(temporary)).absolute()
-        (work / "scratch").mkdir(parents=True, exist_ok=True)
-        (work / "scratch/model.h5").unlink(missing_ok=True)
-        if args.params:
-            shutil.copyfile(args.params, work / "scratch/model.h5")
-        sets = make_sets(args.corpus, work)
-        (work / "list").write_text(
-            "".join(f"{p}\n" for files, _ in sets.values() for p, _ in files)
-        )
-        subprocess.run(
-            [RUN_MIREX, "-classify", *(work / n for n in ("scratch", "list", "out"))], check=True
-        )
-        answers = dict(line.split("\t") for line in (work / "out").read_text().splitlines())
-    print("| Set | Right | Of | Target | Met |\n|---|---|---|---|---|")
-    for name, (files, target) in sets.items():
-        right = sum(answers[str(path)] == label[0] for path, label in files)
-        met = "yes" if right >= target else "no"
-        print(f"| {name} | {right} | {len(files)} | {np.ceil(target):.0f} | {met} |")
+        work.mkdir(exist_ok=True)
+        sets |= {} if args.plain else degraded_sets(sets["gtzan"], work)
+        said = answers([file for files in [*sets.values(), noises] for file in files], args.params)
+    right = {name: sum(said[path][1] == label for path, label in sets[name]) for name in sets}
+    print("| Set | Files | Right |\n|---|---|---|")
+    for name, files in sets.items():
+        print(f"| {name} | {len(files)} | {right[name]} |")
+    error = np.mean([1 - right[name] / len(sets[name]) for name in SETS])
+    print(f"mean error of the twelve: {error:.2%}")
+    for name, files in (("noise", noises), ("music or speech", plain)):
+        count = sum(said[path][0] in ("noise", "silence") for path, _ in files)
+        print(f"{name} that is called noise or silence: {count} of {len(files)}")
 
 
 if __name__ == "__main__":

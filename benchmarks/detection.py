@@ -1,18 +1,18 @@
-"""Score `segment` on programmes joined from alternating excerpts of 7 to 15 s."""
+"""Score `segment` on the corpus's programmes, and on alternating excerpts of 7 to 15 s."""
 
 import argparse
-from collections.abc import Sequence
+import json
+import tempfile
 from pathlib import Path
+from typing import Any
 
-import mir_eval
 import numpy as np
-from sklearn.metrics import f1_score
 
-from benchmarks.dev_sets import labelled, signal_of
+from benchmarks.corpus import labelled, musicspeech, signal_of
 from features.settings import RATE
-from mirex.io import lists
-from mirex.classifier import Classifier, Segment
-from network.parameters import CLASSES
+from mirex import Classifier, Segment
+from mirex.evaluation.timeline_scores import score_timelines
+from mirex.labels import CLASSES
 
 JOINS = {"hard cuts": 0.0, "1 s cross-fades": -1.0, "3 s gaps": 3.0}  # seconds between excerpts
 PROGRAMMES, EXCERPTS = 20, 12
@@ -20,7 +20,7 @@ PROGRAMMES, EXCERPTS = 20, 12
 Programme = tuple[np.ndarray, list[Segment]]
 
 
-def programme(files: dict[str, list[Path]], gap: float, rng: np.random.Generator) -> Programme:
+def joined(files: dict[str, list[Path]], gap: float, rng: np.random.Generator) -> Programme:
     """Levels differ by up to 6 dB. A cross-fade's boundary is its middle."""
     signal, truth = np.zeros(EXCERPTS * 20 * RATE, np.float32), []
     at, fade, first = 0, int(max(0, -gap) * RATE), rng.integers(2)
@@ -39,41 +39,41 @@ def programme(files: dict[str, list[Path]], gap: float, rng: np.random.Generator
     return signal[: round(truth[-1].offset * RATE)], truth
 
 
-def scores(pairs: Sequence[tuple[list[Segment], list[Segment]]]) -> list[float]:
-    """F on 10 ms segments for each class, then F of onsets of the right class within 500 ms."""
-    sampled: tuple[list[str], list[str]] = [], []
-    hits = events = 0
-    for truth, found in pairs:
-        times = np.arange(0, truth[-1].offset, 0.01)
-        for labels, segments in zip(sampled, (truth, found), strict=True):
-            intervals, names = np.array([s[:2] for s in segments]), [s.label for s in segments]
-            labels += mir_eval.util.interpolate_intervals(intervals, names, times, "none")
-        for label in CLASSES:
-            # Time zero is a free hit, so it does not count.
-            onsets = [
-                np.array([s.onset for s in side if s.label == label and s.onset > 0])
-                for side in (truth, found)
-            ]
-            hits += len(mir_eval.util.match_events(*onsets, window=0.5))
-            events += sum(map(len, onsets))
-    return [*f1_score(*sampled, labels=CLASSES, average=None), 2 * hits / events]
+def on_programmes(corpus: Path, params: Path | None) -> dict[str, Any]:
+    folder = corpus / "dev/programmes"
+    with tempfile.TemporaryDirectory() as out:
+        musicspeech("segment", *sorted(folder.glob("*.ogg")), "--out", out, params=params)
+        return dict(json.loads(musicspeech("score", folder, out, "--json")))
+
+
+def after_the_start(segments: list[Segment]) -> list[Segment]:
+    """An onset at time zero is a free hit."""
+    return [segment for segment in segments if segment.onset > 0]
+
+
+def print_row(name: str, segments: dict[str, Any], onsets: dict[str, Any]) -> None:
+    figures = [segments[label]["segment"]["f"] for label in CLASSES]
+    figures += [onsets[label]["onset"]["f"] for label in CLASSES]
+    print(f"| {name} | " + " | ".join(f"{figure:.3f}" for figure in figures) + " |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("audio", type=Path, help="the corpus, or for tuning a labelled list")
-    audio = parser.parse_args().audio
-    if audio.is_dir():
-        pool = list(labelled(audio, "gtzan", "genres", "songs", "a-cappella", "wild-speech"))
-    else:
-        pool = [(Path(entry.path), entry.label) for entry in lists.read_labelled(str(audio))]
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--params", type=Path, help="instead of the shipped parameters")
+    args = parser.parse_args()
+    print("| Audio | Music segment F | Speech | Music onset F | Speech |\n|---|---|---|---|---|")
+    scores = on_programmes(args.corpus, args.params)
+    print_row("programmes", scores, scores)
+    pool = labelled(args.corpus, "gtzan", "genres", "songs", "a-cappella", "wild-speech")
     files = {name: [path for path, label in pool if label == name] for name in CLASSES}
-    classifier = Classifier()
-    print("| Joins | Music F | Speech F | Onset F |\n|---|---|---|---|")
+    classifier = Classifier(args.params)
     for name, gap in JOINS.items():
-        made = (programme(files, gap, np.random.default_rng(n)) for n in range(PROGRAMMES))
-        figures = scores([(truth, classifier.segment(signal, RATE)) for signal, truth in made])
-        print(f"| {name} | " + " | ".join(f"{figure:.3f}" for figure in figures) + " |")
+        made = (joined(files, gap, np.random.default_rng(n)) for n in range(PROGRAMMES))
+        # These excerpts have one label each, even where a talk show plays music underneath.
+        pairs = [(truth, classifier.segment(x, RATE, exclusive=True)) for x, truth in made]
+        later = [(after_the_start(truth), after_the_start(found)) for truth, found in pairs]
+        print_row(name, score_timelines(pairs), score_timelines(later))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from benchmarks.dev_sets import labelled, signal_of
+from benchmarks.corpus import Labelled, labelled, signal_of
 from features.settings import RATE
 
 CLIP_SECONDS = 30
@@ -33,7 +33,7 @@ def measure(command: Sequence[object], one_core: bool = False) -> Cost:
     return Cost(seconds, (user + system) / seconds, kilobytes / 1000)
 
 
-def contest_clips(corpus: Path, folder: Path, count: int) -> list[tuple[Path, str]]:
+def contest_clips(corpus: Path, folder: Path, count: int) -> list[Labelled]:
     """Mono 16-bit WAV of 30 s in alternating classes. Past GTZAN's 128, they are hard links."""
     files = sorted(labelled(corpus, "gtzan"), key=lambda file: file[1])
     half = len(files) // 2
@@ -49,6 +49,24 @@ def contest_clips(corpus: Path, folder: Path, count: int) -> list[tuple[Path, st
     return clips
 
 
-def write_list(path: Path, clips: Sequence[tuple[Path, str]]) -> Path:
-    path.write_text("".join(f"{file}\t{label[0]}\n" for file, label in clips))
+def median(run: Callable[[], Cost], times: int = 3) -> Cost:
+    return sorted(run() for _ in range(times))[times // 2]
+
+
+def long_wav(clips: Sequence[Labelled], minutes: int, path: Path) -> Path:
+    with soundfile.SoundFile(path, "w", RATE, 1) as file:
+        for clip, _ in islice(cycle(clips), minutes * 60 // CLIP_SECONDS):
+            file.write(soundfile.read(clip, dtype="int16")[0])
     return path
+
+
+def songs(clips: Sequence[Labelled], count: int, folder: Path, *words: str) -> list[Path]:
+    """Four minutes each, in stereo at 44.1 kHz. `words` are FFmpeg's, and end in the suffix."""
+    made = [folder / f"song-{n}{words[-1]}" for n in range(count)]
+    for n, path in enumerate(made):
+        source = long_wav(clips[8 * n :], 4, folder / "song.wav")
+        stereo = ["-af", "aresample=44100,pan=stereo|c0=c0|c1=c0,adelay=0|7"]
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-i", source, *words[:-1], *stereo, path], check=True
+        )
+    return made

@@ -15,21 +15,21 @@ def main() -> None:
     import numpy as np
 
     from features.settings import BINS, FRAMES
+    from mirex.training.settings import read_settings
     from network.backend.conv_pool import ConvPool
     from network.backend.loader import compile_function, theano
     from network.parameters import Parameters
 
     pool_2d = import_module("theano.tensor.signal.pool").pool_2d
-    tensor, made = theano.tensor, Parameters.random(BINS, 0)
-    filters = [theano.shared(array) for array in made.arrays[:6:2]]
+    tensor, layout = theano.tensor, read_settings().layout
+    arrays = [theano.shared(array) for array in Parameters.random(layout, 1, 0).arrays]
+    filters = arrays[:6:2]
     grams = tensor.ftensor4()
-    ours, theirs, bins = grams, grams.dimshuffle(0, 3, 1, 2), BINS
-    for weights, pool in zip(filters, made.pools, strict=True):
-        shape = weights.get_value().shape
-        ours = ConvPool(bins, shape, pool)(ours, weights)[0]
+    ours, theirs = grams, grams.dimshuffle(0, 3, 1, 2)
+    for n, (weights, pool) in enumerate(zip(filters, layout.pool_sizes, strict=True)):
+        ours = ConvPool(layout.bins[n], layout.shapes[n], pool)(ours, weights, arrays[2 * n + 1])[0]
         maps = tensor.nnet.conv2d(theirs, weights.dimshuffle(3, 2, 0, 1), filter_flip=False)
-        theirs = pool_2d(maps, pool, ignore_border=True)
-        bins = (bins - shape[1] + 1) // pool[1]
+        theirs = tensor.nnet.relu(pool_2d(maps, pool, ignore_border=True))
     batch = np.random.default_rng(0).random((BATCH, FRAMES, BINS, 1), np.float32)
 
     def milliseconds(outputs: Any) -> float:

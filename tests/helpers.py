@@ -5,8 +5,10 @@ import time
 from functools import cache
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
+import soxr
 
 from features.settings import RATE
 
@@ -84,3 +86,37 @@ def table(path):
 
 def labels(path):
     return [row[1] for row in table(path)]
+
+
+def hiss(seconds, level=0.1):
+    return np.random.default_rng(0).normal(0, level, int(seconds * RATE)).astype("f")
+
+
+def over(talk, music, quieter_db):
+    return (talk + music * talk.std() / music.std() / 10 ** (quieter_db / 20)) / 2
+
+
+def encode(path, signal, codec, video=False, start=0, lost=(0, 0), rate=48_000, **options):
+    """The sound's timestamps start at `start`, and its packets within `lost` are left out."""
+    with av.open(path, "w", **options) as container:
+        picture = container.add_stream("mpeg4", 1, width=32, height=32) if video else None
+        streams = [container.add_stream(codec, rate, layout="mono") for _ in np.atleast_2d(signal)]
+        if picture:
+            container.mux([*picture.encode(av.VideoFrame(32, 32, "yuv420p")), *picture.encode()])
+        for stream, track in zip(streams, np.atleast_2d(signal), strict=True):
+            frame = av.AudioFrame.from_ndarray(
+                soxr.resample(track, RATE, rate)[None], "flt", "mono"
+            )
+            frame.rate, frame.pts = rate, int(start * rate)
+            packets = [*stream.encode(frame), *stream.encode()]
+            container.mux([p for p in packets if not lost[0] < p.pts * p.time_base < lost[1]])
+    return path
+
+
+def without_flock(folder):
+    """An environment in which flock fails as it does on Lustre."""
+    Path(folder, "sitecustomize.py").write_text(
+        "import fcntl\ndef flock(*_): raise OSError(38, 'Function not implemented')\n"
+        "fcntl.flock = flock\n"
+    )
+    return environment(PYTHONPATH=str(folder))

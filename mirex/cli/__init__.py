@@ -1,0 +1,1 @@
+"""Finding the command, its exit status, messages, and the settings of the process."""

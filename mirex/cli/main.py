@@ -1,69 +1,67 @@
-"""The `musicspeech` command. Each branch imports only what it needs, to start quickly."""
+"""The `musicspeech` command: finds the command, runs it, and gives the exit status."""
 
 import os
 import signal
 import sys
-from argparse import Namespace
-from pathlib import Path
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from typing import NoReturn
 
-from mirex.cli import arguments
-from mirex.cli import process
-from mirex.cli.messages import UsageError, say
+from mirex import __version__
+from mirex.cli import options, process
+from mirex.cli.messages import say
+from mirex.commands import COMMANDS
+from mirex.errors import MusicSpeechError
 
 
-def _dispatch(args: Namespace) -> int:
-    from features.cqt.extractors import choose_extractor
+def _overview() -> ArgumentParser:
+    lines = [f"  {f'{name} {c.OPERANDS}':52}{c.__doc__}" for name, c in COMMANDS.items()]
+    parser = ArgumentParser(
+        "musicspeech",
+        "%(prog)s [-numThreads N] COMMAND ...",
+        "Tells music from speech.\n\ncommands:\n" + "\n".join(lines),
+        "COMMAND --help gives its options. Exit status: 0 done; 1 some file was unreadable,\n"
+        "and the others are done; 2 a wrong call, or an unusable list or folder.",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    options.add_common(parser)
+    return parser
 
-    extractor = choose_extractor(args.extractor)
-    if args.command == "--setup":
-        from mirex.commands.setup import self_test
 
-        return self_test(extractor)
-    if args.command == "label":
-        from mirex.commands.label import label
-
-        return label(args.path, args.format, args.params, args.plot, args.threads, extractor)
-    if args.command == "segment":
-        from mirex.commands.label import segment
-
-        return segment(args.audio, Path(args.out), args.format, args.params, args.plot, extractor)
-    if args.command == "evaluate":
-        from mirex.evaluation.run import evaluate
-
-        systems = args.systems or [args.mode]
-        options = args.folds, args.seed, args.threads, extractor
-        return evaluate(args.list_or_folder, args.out, systems, *options)
-    if args.command == "pretrain":
-        from mirex.training.pretraining import pretrain
-
-        settings = args.steps, args.seed, args.transformed, args.threads, extractor
-        return pretrain(args.list_or_folder, args.out, *settings)
-
-    from mirex.contest.protocol import Submission
-
-    submission = Submission(Path(args.scratch), args.threads, extractor)
-    if args.command == "-extract":
-        submission.extract(args.list)
-    elif args.command == "-train":
-        submission.train(args.train_list, args.mode, args.seed)
-    elif args.command == "-classify":
-        submission.classify(args.test_list, Path(args.out))
-    else:
-        lists = args.train_list, args.test_list
-        submission.train_and_classify(*lists, Path(args.out), args.mode, args.seed)
-    return int(submission.unreadable)
+def parse(argv: list[str]) -> Namespace:
+    """argparse has no subcommands that start with a dash, so the command is found first."""
+    name = next((word for word in argv if word in COMMANDS), None)
+    if name is None:
+        overview = _overview()
+        overview.parse_args(argv)
+        overview.exit(2, overview.format_help())
+    command, rest = COMMANDS[name], list(argv)
+    rest.remove(name)
+    parser = ArgumentParser(f"musicspeech {name}", description=command.__doc__, allow_abbrev=False)
+    options.add_common(parser)
+    for operand in command.OPERANDS.split():
+        word = operand.removesuffix("...")
+        parser.add_argument(word.lower(), metavar=word, nargs="+" if word != operand else None)
+    command.add_arguments(parser)
+    args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    if "" in rest:
+        parser.error("an argument is empty")
+    args.command = command
+    return args
 
 
 def _run(args: Namespace) -> int:
-    from features.cqt.extractors import ExtractorError
-    from features.storage.files import StorageError
+    from features.cqt.extractors import choose_extractor
 
     try:
-        return _dispatch(args)
+        args.extractor = choose_extractor(args.extractor)
+        if args.extractor.note:
+            say(args.extractor.note)
+        return int(args.command.run(args))
     except BrokenPipeError:  # the reader has all it wants
         return 0
-    except (UsageError, StorageError, ExtractorError, OSError) as error:
+    except (MusicSpeechError, OSError) as error:
         say(str(error))
         return 2
 
@@ -76,11 +74,11 @@ def _interrupted(*_: object) -> NoReturn:
 def main() -> NoReturn:
     """Every write is atomic, so no exit needs to wait for threads or to unload Theano."""
     process.use_utf8()
-    args = arguments.parse(sys.argv[1:])
+    args = parse(sys.argv[1:])
     args.threads = min(args.threads, len(os.sched_getaffinity(0)))
     # Libraries turn a KeyboardInterrupt into other errors. Only `evaluate` needs one,
     # to stop the command that it is running.
-    if args.command != "evaluate" and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+    if args.command.NAME != "evaluate" and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupted)
     try:
         process.tune()

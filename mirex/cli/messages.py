@@ -9,10 +9,6 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 
-class UsageError(Exception):
-    """A wrong call, list or folder: exit status 2."""
-
-
 def say(message: str) -> None:
     # File names are the users' text, and must not drive the terminal.
     text = "".join(ascii(c)[1:-1] if c < " " or "\x7f" <= c < "\xa0" else c for c in message)

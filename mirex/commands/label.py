@@ -1,97 +1,50 @@
-"""`label` and `segment`: commands with no scratch folder and no list."""
+"""Label files and folders; - is standard input."""
 
-import json
-import os
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from features.audio.decoding import UnreadableAudioError
-from features.audio.recording import Recording
-from mirex.classifier import SILENCE, UNKNOWN, Classifier, Result
-from mirex.io.folders import recordings_in
-from mirex.io.lists import CONTEST_WORDS
-from mirex.cli.messages import UsageError, say
-from mirex.io.destinations import check_writable, table_cell, write_lines
-from mirex.cli.workers import each_recording, remark
+from mirex.cli import options
+from mirex.errors import UsageError
 
-COLUMNS = ("path", "label", "p_music", "p_speech")
-STDOUT = Path("-")
+if TYPE_CHECKING:
+    from mirex.decision import Result
+
+NAME, OPERANDS = "label", "PATH..."
 
 
-def label(
-    named: list[str],
-    form: str,
-    params: Path | None,
-    plot: Path | None,
-    threads: int,
-    extractor: str,
-) -> int:
-    paths = [
-        file for path in named for file in (recordings_in(path) if os.path.isdir(path) else [path])
-    ]
-    if not paths:
-        raise UsageError(f"there is no audio in {', '.join(named)}")
-    if plot and len(paths) > 1:
-        raise UsageError(f"--plot draws one recording, and there are {len(paths)}")
-    _check_plot(plot, [*paths, params or ""])
-    classifier = Classifier(params, extractor)
-    if form == "tsv":
-        write_lines(STDOUT, ["\t".join(COLUMNS)])
-    status = 0
-    results = each_recording(classifier.classify, paths, threads, "labelling")
-    for result, path in zip(results, paths, strict=True):
-        write_lines(STDOUT, [_row(path, result, form)])
-        if result is None:
-            status = 1
-            continue
-        remark(path, result.label == SILENCE, result.truncated)
-        if plot:
-            from mirex.io import plots
-
-            p_music = result.sample_probabilities[:, 0]
-            title = f"{Path(path).name}: {result.label}"
-            figure = plots.probabilities(
-                Recording.from_file(path), result.sample_starts, p_music, title
-            )
-            plots.save(figure, plot)
-    return status
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_params(parser)
+    options.add_plot(parser)
+    parser.add_argument("--format", choices=("tsv", "jsonl"), default="tsv")
+    as_jsonl = {"action": "store_const", "const": "jsonl", "help": "--format jsonl"}
+    parser.add_argument("--json", "--jsonl", dest="format", **as_jsonl)  # type: ignore[arg-type]
 
 
-def _row(path: str, result: Result | None, form: str) -> str:
-    name = result.label if result else UNKNOWN
-    chances = (result.p_music, result.p_speech) if result else (None, None)
-    if form == "jsonl":
-        rounded = [None if p is None else round(p, 4) for p in chances]
-        return json.dumps(dict(zip(COLUMNS, (path, name, *rounded), strict=True)))
-    return "\t".join([table_cell(path), name, *("" if p is None else f"{p:.4f}" for p in chances)])
+def run(args: Namespace) -> int:
+    from mirex.classifier import Classifier
+    from mirex.cli.batch import Batch
+    from mirex.io import results
+    from mirex.io.destinations import STDOUT, write_lines
+    from mirex.io.folders import STDIN, open_named, recordings_named
 
-
-def segment(
-    path: str, out: Path, form: str, params: Path | None, plot: Path | None, extractor: str
-) -> int:
-    check_writable(out, [path, params or ""])
-    _check_plot(plot, [path, out, params or ""])
-    try:
-        recording = Recording.from_file(path)
-        segments = Classifier(params, extractor).segment(recording)
-    except UnreadableAudioError as error:
-        say(f"{path}: unreadable: {error}")
-        return 1
-    remark(path, not segments, recording.cut_short)
-    if form == "2015":
-        lines = [f"{a:.3f}\t{b - a:.3f}\t{CONTEST_WORDS[name]}" for a, b, name in segments]
-    else:
-        lines = [f"{a:.3f}\t{b:.3f}\t{name}" for a, b, name in segments]
-    write_lines(out, lines)
-    if plot:
+    paths = recordings_named(args.path)
+    if args.plot:
         from mirex.io import plots
 
-        plots.save(plots.timeline(recording, segments, Path(path).name), plot)
-    return 0
+        if len(paths) > 1:
+            raise UsageError(f"--plot draws one recording, and there are {len(paths)}")
+        plots.check(args.plot, [*paths, args.params])
+    classifier = Classifier(args.params, args.extractor, args.threads if len(paths) == 1 else 1)
 
+    def classify(path: str) -> "Result":
+        return classifier.classify(open_named(path), picture=bool(args.plot))
 
-def _check_plot(plot: Path | None, inputs: list[str | Path]) -> None:
-    if plot:
-        from mirex import plots  # matplotlib is slow to load
-
-        plots.image_format(plot)
-        check_writable(plot, inputs)
+    if args.format == "tsv":
+        write_lines(STDOUT, [results.HEADER])
+    batch = Batch(1 if STDIN in paths else args.threads)  # workers have no standard input
+    for path, result in batch.each(classify, paths, "labelling"):
+        write_lines(STDOUT, [results.row(path, result, args.format)])
+        if result and args.plot:
+            plots.save(plots.probabilities(result, f"{Path(path).name}: {result.label}"), args.plot)
+    return batch.status

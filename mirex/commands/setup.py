@@ -1,22 +1,29 @@
-"""`--setup`: compile both graphs, and check the shipped parameters on two synthetic clips."""
+"""Install, compile and self-test."""
 
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from mirex.classifier import Classifier
 from mirex.cli.messages import say
+from mirex.errors import SetupError
+from mirex.labels import CLASSES
 
+NAME, OPERANDS = "--setup", ""
 EXAMPLES = Path(__file__).parent.with_name("examples")
 
 
-def self_test(extractor: str) -> int:
-    say("compiling the network")
-    classifier = Classifier(extractor=extractor)
-    for expected in ("music", "speech"):
-        if (label := classifier.classify(EXAMPLES / f"synthetic-{expected}.ogg").label) != expected:
-            say(f"the self-test failed: the {expected} example was labelled {label}")
-            return 2
+def add_arguments(parser: ArgumentParser) -> None:
+    """It has none of its own."""
+
+
+def run(args: Namespace) -> int:
+    from mirex.classifier import Classifier
     from network.sgd import SGD
 
-    SGD(classifier.network)
-    say(f"ready: the self-test passed, with the {extractor} extractor")
+    say("compiling the network")
+    classifier = Classifier(extractor=args.extractor)
+    for expected in CLASSES:
+        if (label := classifier.classify(EXAMPLES / f"synthetic-{expected}.ogg").label) != expected:
+            raise SetupError(f"the self-test failed: the {expected} example was labelled {label}")
+    SGD(classifier.parameters, normalised=False, track_weight=1)
+    say(f"ready: the self-test passed, with the {args.extractor.name} extractor")
     return 0

@@ -1,0 +1,1 @@
+"""The contest's steps, and the model in its scratch folder."""

@@ -1,103 +1,164 @@
 """The contest's steps: extract, train and classify."""
 
+import hashlib
 import os
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from features.settings import RATE
-from features.storage.grams import Features, FeatureStore
-from mirex.io import lists
-from mirex.classifier import SILENCE, UNKNOWN, Classifier, Result, load_parameters
+from features.cqt.extractors import Extractor
+from features.storage.cache import Cache
+from features.storage.grams import gram_cache
+from mirex.classifier import Classifier, partition_for
+from mirex.cli import options
+from mirex.cli.batch import Batch
 from mirex.cli.messages import say
-from mirex.io.destinations import check_writable, make_folder, write_lines
-from mirex.contest.scratch import Model, ScratchModel
-from mirex.cli.workers import each_recording, remark
+from mirex.contest.scratch import Model, ScratchModel, read_model
+from mirex.decision import Result
+from mirex.errors import UsageError
+from mirex.io import destinations, lists, recognisers, results
+from mirex.io.lists import Entry
+from mirex.labels import UNKNOWN
+from network.parameters import Parameters
 
 
 class Submission:
-    """One command's work on a scratch folder."""
+    """One command's work on a scratch folder. `params` stands in for the shipped parameters."""
 
-    def __init__(self, scratch: Path, threads: int, extractor: str) -> None:
-        self.scratch, self.threads = make_folder(scratch), threads
-        self.store = FeatureStore(make_folder(scratch / "features"), extractor)
+    def __init__(
+        self, scratch: Path, params: Path | None, threads: int, extractor: Extractor
+    ) -> None:
+        self.scratch, self.params = destinations.make_folder(scratch), params
+        self.threads, self.extractor = threads, extractor
         self.model = ScratchModel(scratch)
-        self.unreadable = False
+        self.batch = Batch(threads)
 
     def extract(self, list_path: str) -> None:
-        self._extract(lists.read_paths(list_path))
+        paths = [entry.path for entry in lists.read_paths(list_path)]
+        cache = self._cache(read_model(self.params).parameters)
+        say(f"features of {len(paths)} files, by the {self.extractor.name} extractor")
+        for _ in self.batch.each(cache.stored, paths, "extracting"):
+            pass
 
-    def train(self, list_path: str, mode: str, seed: int) -> None:
+    def train(self, list_path: str, mode: str | None, seed: int) -> None:
+        mode = mode or options.default_mode()
+        destinations.check_not_input(self.model.path, [self.params])
         with self.model.replacing():
             self.model.save(self._train(list_path, _training_list(list_path), mode, seed))
 
-    def classify(self, list_path: str, out: Path) -> None:
-        paths = lists.read_paths(list_path)
-        check_writable(out, [list_path, self.model.path, *paths])
-        self._classify(self.model.load(), paths, out)
+    def classify(self, list_path: str, out: Path, probabilities: Path | None) -> None:
+        entries, model = lists.read_paths(list_path), self._answering_model()
+        self._check_out(out, entries, [list_path, model.train_list])
+        if probabilities:
+            destinations.check_writable(probabilities, recognisers.LABELS, [list_path, out])
+        rows = self._classify(model, entries, out)
+        if probabilities:
+            destinations.write_lines(probabilities, [results.HEADER, *rows])
 
     def train_and_classify(
-        self, train_list: str, test_list: str, out: Path, mode: str, seed: int
+        self, train_list: str, test_list: str, out: Path, mode: str | None, seed: int
     ) -> None:
         """The model stays in this process, so folds can share a scratch folder."""
-        entries, paths = _training_list(train_list), lists.read_paths(test_list)
-        inputs = [train_list, test_list, *paths, *(entry.path for entry in entries)]
-        check_writable(out, [self.model.path, *inputs])
-        self._classify(self._train(train_list, entries, mode, seed), paths, out)
+        mode = mode or options.default_mode()
+        training, tests = _training_list(train_list), lists.read_paths(test_list)
+        self._check_out(out, tests, [train_list, test_list])
+        self._classify(self._train(train_list, training, mode, seed), tests, out)
 
-    def _extract(self, paths: Sequence[str]) -> list[Features | None]:
-        say(f"features of {len(paths)} files, by the {self.store.extractor} extractor")
-        found = []
-        for features, path in zip(
-            each_recording(self.store.features, paths, self.threads, "extracting"),
-            paths,
-            strict=True,
-        ):
-            if features is not None:
-                remark(path, not len(features), features.cut_short)
-            self.unreadable |= features is None
-            found.append(features)
-        return found
+    def _cache(self, parameters: Parameters) -> Cache:
+        folder = destinations.make_folder(self.scratch / "features")
+        return gram_cache(folder, partition_for(parameters), self.extractor)
 
-    def _train(self, list_path: str, entries: list[lists.Entry], mode: str, seed: int) -> Model:
-        words = lists.class_words(entries)
-        if mode == "pretrained":
-            say("keeping the shipped parameters, as the paper did")
-            return Model(load_parameters(), words)
-        start = load_parameters() if mode == "fine-tune" else None
-        found = self._extract([entry.path for entry in entries])
-        examples = [(e, features) for e, features in zip(entries, found, strict=True) if features]
+    def _answering_model(self) -> Model:
+        """That of the last -train, unless it did not start from the parameters now given."""
+        trained = self.model.load()
+        if trained and not self.params:
+            return trained
+        given = read_model(self.params)
+        if trained and trained.started_from == given.parameters.checksum:
+            return trained
+        if trained:
+            say(f"using {self.params} as it is, since the last -train did not start from it")
+        return given
+
+    def _check_out(self, out: Path, entries: list[Entry], inputs: list[str]) -> None:
+        destinations.check_writable(out, recognisers.ANSWERS, [self.model.path, *inputs])
+        # A labelled list looks like an OUT. So where one stands as the test list, the operands
+        # may be those of -TrainAndClassify, less the last.
+        labelled = all(entry.spelling for entry in entries)
+        if labelled and out.is_file() and not destinations.is_device(out):
+            content = out.read_bytes()
+            listed = {line.rpartition(b"\t")[0] for line in content.splitlines()}
+            own = {os.fsencode(entry.written) for entry in entries}
+            if listed and listed.isdisjoint(own) and not self._receipt(content).exists():
+                raise UsageError(
+                    f"will not replace {out}: it is a labelled list of other files; "
+                    "name another file, or remove it"
+                )
+
+    def _receipt(self, content: bytes) -> Path:
+        """Shows that an OUT with this content was written from this scratch folder."""
+        return self.scratch / "answers" / hashlib.sha256(content).hexdigest()[:32]
+
+    def _train(self, list_path: str, entries: list[Entry], mode: str, seed: int) -> Model:
+        given = read_model(self.params)
+        start = given.parameters
+        model = replace(
+            given,
+            words=lists.class_words(entries),
+            train_list=os.path.realpath(list_path),
+            started_from=start.checksum,
+        )
+        if mode == options.PRETRAINED:
+            say(f"keeping {self.params or 'the shipped parameters'}, as the paper did")
+            return model
+        from mirex.training import fine_tuning, twins  # loads Theano
+
+        if mode == options.FROM_SCRATCH:
+            start = fine_tuning.untrained(start, seed)
+        cache, paths = self._cache(start), [entry.path for entry in entries]
+        say(f"features of {len(paths)} files, by the {self.extractor.name} extractor")
+        found = self.batch.each(partial(twins.cached, cache, twins.of_grams), paths, "extracting")
+        pairs = zip(entries, found, strict=True)
+        usable = [(entry, one) for entry, (_, one) in pairs if one and not one.silent]
         lists.require_both_classes(
-            [entry.label for entry, _ in examples], f"{list_path}, less unreadable and silent files"
+            [entry.label for entry, _ in usable], f"{list_path}, less unreadable and silent files"
         )
-        from mirex.training.fine_tuning import tune  # loads Theano
-
-        trained = tune(
-            examples, start, seed, make_folder(self.scratch / "checkpoints"), self.threads
+        checkpoints = destinations.make_folder(self.scratch / "checkpoints")
+        tuning = fine_tuning.Tuning(start, self.extractor, checkpoints, seed, self.threads)
+        if mode == options.FROM_SCRATCH:
+            trained, before = tuning.from_scratch(usable), []
+        else:
+            trained, before = tuning.fine_tune(usable, cache), given.trained_on
+        return replace(
+            model, parameters=trained, trained_on=[*before, *map(os.path.realpath, paths)]
         )
-        return Model(trained, words, [os.path.realpath(entry.path) for entry in entries])
 
-    def _classify(self, model: Model, paths: list[str], out: Path) -> None:
+    def _classify(self, model: Model, entries: list[Entry], out: Path) -> list[str]:
+        """Also gives the rows of `label`."""
+        paths = [entry.path for entry in entries]
         if seen := len(set(model.trained_on).intersection(map(os.path.realpath, paths))):
             say(f"{seen} of the test files were in the training list")
-        say(f"classifying {len(paths)} files, with the {self.store.extractor} extractor")
-        classifier = Classifier(model.parameters, self.store.extractor)
+        say(f"classifying {len(paths)} files, with the {self.extractor.name} extractor")
+        cache = self._cache(model.parameters)
+        classifier = Classifier(model.parameters, self.extractor)
 
         def decide(path: str) -> Result:
-            features = self.store.features(path)
-            probabilities = classifier.probabilities(features.grams())
-            return Result(features.starts / RATE, probabilities, features.cut_short)
+            stored, result = cache.through(path, classifier.classify_grams)
+            return replace(result, remarks=stored.remarks)
 
-        lines = []
-        results = each_recording(decide, paths, self.threads, "classifying")
-        for result, path in zip(results, paths, strict=True):
-            label = result.label if result else UNKNOWN
-            remark(path, label == SILENCE, bool(result and result.truncated))
-            self.unreadable |= result is None
-            lines.append(f"{path}\t{model.words.get(label, label)}")
-        write_lines(out, lines)
+        labels, rows = [], []
+        for path, result in self.batch.each(decide, paths, "classifying"):
+            labels.append(result.closest if result else UNKNOWN)
+            rows.append(results.row(path, result))
+        pairs = zip(entries, labels, strict=True)
+        content = destinations.encoded(f"{e.written}\t{model.words.get(x, x)}" for e, x in pairs)
+        destinations.make_folder(self._receipt(content).parent)
+        self._receipt(content).touch()
+        destinations.write_bytes(out, content)
+        return rows
 
 
-def _training_list(list_path: str) -> list[lists.Entry]:
+def _training_list(list_path: str) -> list[Entry]:
     entries = lists.read_labelled(list_path)
     lists.require_both_classes([entry.label for entry in entries], list_path)
     return entries

@@ -5,20 +5,30 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import trained_params
 from features.storage.files import atomic_write
-from features.settings import INPUT_SETTINGS
-from mirex.classifier import load_parameters
-from mirex.io.lists import CONTEST_WORDS
-from mirex.cli.messages import UsageError
-from mirex.io.destinations import exclusive
+from mirex.errors import UsageError
+from mirex.io import recognisers
+from mirex.io.destinations import check_replaceable, exclusive, write_bytes
+from mirex.labels import CONTEST_WORDS
 from network import parameters
+
+NOTES = ("words", "trained_on", "train_list", "started_from")
 
 
 @dataclass(frozen=True)
 class Model:
     parameters: parameters.Parameters
-    words: dict[str, str]  # what OUT calls each class
+    words: dict[str, str] = field(default_factory=lambda: CONTEST_WORDS)  # for OUT's classes
     trained_on: list[str] = field(default_factory=list)  # real paths
+    train_list: str = ""
+    started_from: int | None = None  # the checksum of the parameters that -train was given
+
+
+def read_model(path: Path | None) -> Model:
+    """With None, the shipped parameters."""
+    trained, notes = parameters.load(path or trained_params.SHIPPED)
+    return Model(trained, **{name: notes[name] for name in NOTES if name in notes})
 
 
 class ScratchModel:
@@ -30,6 +40,7 @@ class ScratchModel:
     @contextmanager
     def replacing(self) -> Iterator[None]:
         """The old model stops answering at once, and stays so unless the block ends well."""
+        check_replaceable(self.path, recognisers.SCRATCH_MODEL)
         with exclusive(self.scratch / "model.lock", f"another -train is running in {self.scratch}"):
             with atomic_write(self.unfinished):
                 pass
@@ -37,16 +48,13 @@ class ScratchModel:
             self.unfinished.unlink()
 
     def save(self, model: Model) -> None:
-        notes = {"words": model.words, "trained_on": model.trained_on}
-        parameters.save(self.path, model.parameters, INPUT_SETTINGS, notes)
+        notes = {name: getattr(model, name) for name in NOTES}
+        write_bytes(self.path, parameters.to_bytes(model.parameters, notes))
 
-    def load(self) -> Model:
-        """The shipped parameters if nothing was ever trained here."""
+    def load(self) -> Model | None:
+        """None if nothing was ever trained here."""
         if self.unfinished.exists():
             raise UsageError(
                 f"the last -train in {self.scratch} did not finish; run it again before -classify"
             )
-        if not self.path.exists():
-            return Model(load_parameters(), CONTEST_WORDS)
-        trained, notes = parameters.load(self.path, INPUT_SETTINGS)
-        return Model(trained, notes.get("words", CONTEST_WORDS), notes.get("trained_on", []))
+        return read_model(self.path) if self.path.exists() else None

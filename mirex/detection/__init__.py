@@ -1,0 +1,1 @@
+"""Audio to activations, and activations to segments."""

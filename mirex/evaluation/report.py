@@ -2,9 +2,9 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,58 +12,65 @@ import jinja2
 import numpy as np
 import soundfile
 
-from features.audio.decoding import UnreadableAudioError
+from features.audio.blocks import Block, Remarks
 from features.audio.recording import Recording
+from features.audio.silence import sounding
+from features.cqt.extractors import Extractor
 from features.settings import RATE
+from mirex.classifier import Classifier
+from mirex.errors import UnreadableAudioError
 from mirex.io import plots
-from mirex.classifier import Classifier, Result
 from mirex.io.lists import Entry
+from mirex.labels import MUSIC
 
 SHOWN = 6  # mistakes for each system
-EXAMINED = 300
-PLAYED_SECONDS = 30
+PLAYED = 30 * RATE
 
 
 class Mistake(NamedTuple):
-    system: str
     entry: Entry
     answer: str
     model: Path  # of its fold; another submission has none
 
 
 def render(
-    collection: str, results: dict[str, Any], mistakes: Sequence[Mistake], extractor: str
+    results: dict[str, Any], mistakes: Mapping[str, Sequence[Mistake]], extractor: Extractor
 ) -> str:
-    classifier = cache(lambda model: Classifier(model, extractor))
-    cards = {}
-    for system in results["systems"]:
-        examined = []
-        for mistake in [m for m in mistakes if m.system == system["name"]][:EXAMINED]:
-            with suppress(UnreadableAudioError):
-                model = mistake.model if mistake.model.exists() else None
-                result = classifier(model).classify(mistake.entry.path)
-                chance = result.p_music if mistake.entry.label == "music" else result.p_speech
-                examined.append((chance or 0, mistake, result))
-        examined.sort(key=lambda item: item[0])
-        cards[system["name"]] = [_card(*item) for item in examined[:SHOWN]]
+    cards = {
+        name: list(islice(_cards(wrong, extractor), SHOWN)) for name, wrong in mistakes.items()
+    }
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["percent"] = "{:.1%}".format
+    environment.filters["percent"] = lambda share: "" if share is None else f"{share:.1%}"
     template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    page = template.render(collection=collection, cards=cards, **results)
+    page = template.render(cards=cards, **results)
     return page.encode(errors="replace").decode()  # a file name may not be UTF-8
 
 
-def _card(chance: float, mistake: Mistake, result: Result) -> dict[str, Any]:
-    recording = Recording.from_file(mistake.entry.path)
-    figure = plots.probabilities(recording, result.sample_starts, result.sample_probabilities[:, 0])
-    start = int(result.sample_starts[:1].sum() * RATE)
-    signal = next(recording.excerpts([(start, start + PLAYED_SECONDS * RATE)]))
-    sound = io.BytesIO()
+def _cards(mistakes: Sequence[Mistake], extractor: Extractor) -> Iterator[dict[str, Any]]:
+    for mistake in mistakes:
+        with suppress(UnreadableAudioError):
+            yield _card(mistake, extractor)
+
+
+def _card(mistake: Mistake, extractor: Extractor) -> dict[str, Any]:
+    played: list[np.ndarray] = []
+
+    def read(_: Remarks) -> Iterator[Block]:
+        """Keeps the first sound as it passes, to save a second decode."""
+        for block in Recording.from_file(mistake.entry.path).blocks():
+            if sum(map(len, played)) < PLAYED and (played or len(block) and sounding(block).any()):
+                played.append(block)
+            yield Block(block[:, None], RATE)
+
+    own_model = mistake.model.exists()
+    classifier = Classifier(mistake.model if own_model else None, extractor)
+    result = classifier.classify(Recording(read), picture=True)
+    signal, sound = np.concatenate([np.zeros(1), *played])[:PLAYED], io.BytesIO()
     soundfile.write(sound, signal / max(np.abs(signal).max() / 0.8, 1e-3), RATE, format="MP3")
     return {
         "mistake": mistake,
-        "chance": chance,
-        "own_model": mistake.model.exists(),
-        "image": base64.b64encode(plots.render(figure, "jpg")).decode(),
+        "chance": (result.p_music if mistake.entry.label == MUSIC else result.p_speech) or 0,
+        "own_model": own_model,
+        "image": base64.b64encode(plots.render(plots.probabilities(result), "jpg")).decode(),
         "sound": base64.b64encode(sound.getvalue()).decode(),
     }

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics import confusion_matrix
 
-from network.parameters import CLASSES
+from mirex.labels import CLASSES
 
 NO_ANSWER = "no answer"
+PERMUTATIONS = 50_000  # enough for every one, with three systems and three folds
 
 
 def score(truth: np.ndarray, answers: np.ndarray, folds: np.ndarray) -> dict[str, Any]:
@@ -20,9 +21,11 @@ def score(truth: np.ndarray, answers: np.ndarray, folds: np.ndarray) -> dict[str
     matrix = confusion_matrix(truth, answers, labels=columns).tolist()
     return {
         "accuracy": float(np.mean(by_fold)),
-        "standard_deviation": float(np.std(by_fold, ddof=1)),
+        "standard_deviation": float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None,
         "fold_accuracy": by_fold,
-        "class_accuracy": {name: float(right[truth == name].mean()) for name in CLASSES},
+        "class_accuracy": {
+            name: float(right[truth == name].mean()) if name in truth else None for name in CLASSES
+        },
         "right": int(right.sum()),
         "interval_95": [interval.low, interval.high],
         "confusion": {
@@ -45,13 +48,29 @@ def compare(
         alone = dict(zip(answers, only, strict=True))
         return {"test": "McNemar", "p_value": float(p_value), "right_alone": alone}
     blocks = [(folds == fold) & (truth == name) for fold in np.unique(folds) for name in CLASSES]
-    table = np.array([[system[block].mean() for block in blocks] for system in right])
-    tied = (table == table[0]).all()  # the statistic would be 0 / 0
-    statistic, p_value = (0, 1) if tied else stats.friedmanchisquare(*table)
-    ranks = stats.rankdata(-table, axis=0).mean(axis=1).tolist()
+    table = np.array([[one[block].mean() for block in blocks if block.any()] for one in right])
+    ranks = stats.rankdata(-table, axis=0)
+    statistic, p_value = _friedman(ranks)
     return {
         "test": "Friedman",
         "p_value": float(p_value),
         "statistic": float(statistic),
-        "mean_rank": dict(zip(answers, ranks, strict=True)),
+        "mean_rank": dict(zip(answers, ranks.mean(axis=1).tolist(), strict=True)),
     }
+
+
+def _friedman(ranks: np.ndarray) -> tuple[float, float]:
+    """From (system, block), by permutation: chi-squared does not hold for so few blocks."""
+    centred = ranks - ranks.mean()
+    if not centred.any():
+        return 0, 1
+    scale = (len(ranks) - 1) / np.square(centred).sum()
+
+    def statistic(*systems: np.ndarray, axis: int) -> np.ndarray:
+        return scale * sum(np.square(system.sum(axis=axis)) for system in systems)
+
+    if ranks.shape[1] < 2:  # every order of one block gives the same
+        return float(statistic(*centred, axis=0)), 1
+    options = {"n_resamples": PERMUTATIONS, "alternative": "greater", "random_state": 0}
+    result = stats.permutation_test(centred, statistic, permutation_type="samples", **options)
+    return result.statistic, result.pvalue

@@ -1,74 +1,119 @@
-"""Submissions, called as the contest's evaluator calls them."""
+"""Submissions, called in each of the forms in which the contest's evaluator calls them."""
 
+import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import mirex
-from mirex.io import lists
-from mirex.cli.arguments import MODES
-from mirex.cli.messages import UsageError, say
+from mirex.classifier import load_parameters
+from mirex.cli.options import MODES, PRETRAINED
+from mirex.errors import UsageError
 
 ROOT = str(Path(mirex.__file__).parent.parent)
 LAUNCH = "import sys; sys.path.insert(0, sys.argv.pop(1)); from mirex.cli.main import main; main()"
+
+EXTRACT, TRAIN, CLASSIFY, BOTH = "-extract", "-train", "-classify", "-TrainAndClassify"
+OPERANDS = {
+    EXTRACT: ["{scratch}", "{all}"],
+    TRAIN: ["{scratch}", "{train}"],
+    CLASSIFY: ["{scratch}", "{test}", "{out}"],
+    BOTH: ["{scratch}", "{train}", "{test}", "{out}"],
+}
+SCRIPTS = {
+    "extractfeatures": EXTRACT,
+    "train": TRAIN,
+    "classify": CLASSIFY,
+    "trainandclassify": BOTH,
+}
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    command: list[str]
-    training_options: list[str] = field(default_factory=list)
+    steps: Mapping[str, list[str]]  # the words of each call, with placeholders as in OPERANDS
     ours: bool = False
 
-    def call(self, step: str, operands: Sequence[Path], log: Path) -> tuple[int, float]:
-        """The exit status and the seconds taken. No shell is involved."""
-        options = self.training_options if step == "-train" else []
-        command = [*self.command, step, *map(str, operands), *options]
-        started = time.monotonic()
-        with open(log, "ab") as file:
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
-        if done.returncode:
-            say(f"{self.name} {step} ended with status {done.returncode}; see {log}")
-        return done.returncode, time.monotonic() - started
+    @property
+    def files(self) -> set[str]:
+        """Those that its calls name."""
+        words = {word.removeprefix("--params=") for call in self.steps.values() for word in call}
+        return set(filter(os.path.isfile, words))
+
+    def command(self, step: str, places: Mapping[str, Path]) -> list[str]:
+        return [str(places.get(word, word)) for word in self.steps[step]]
 
 
-def parse_systems(texts: Sequence[str], seed: int, threads: int, extractor: str) -> list[System]:
+def parse_systems(texts: Sequence[str], options: list[str], training: list[str]) -> list[System]:
+    """Our own systems get `options` in every call, and `training` in -train."""
     systems = []
     for text in texts:
-        if text in MODES:
-            command = [sys.executable, "-P", "-c", LAUNCH, ROOT]
-            command += ["-numThreads", str(threads), "--extractor", extractor]
-            systems.append(System(text, command, [f"--{text}", "--seed", str(seed)], ours=True))
-            continue
         named = re.fullmatch(r"([\w.+ -]+?)=(.*)", text, re.S)
-        name, line = named.groups() if named and " -" not in named[1] else ("", text)
-        try:
-            command = [line] if shutil.which(line) else shlex.split(line)
-        except ValueError as error:
-            raise UsageError(f"--system {text}: {error}") from error
-        if not command or not shutil.which(command[0]):
-            raise UsageError(f"--system {text}: neither {', '.join(MODES)} nor a command that runs")
-        systems.append(System(name or line, command))
+        plain = not named or " -" in named[1] or os.path.exists(text)
+        name, line = (text, text) if plain or not named else named.groups()
+        if line in MODES:
+            systems.append(_ours(name, options, [f"--{line}", *training]))
+        elif line.lower().endswith((".h5", ".hdf5")) and (os.path.isfile(line) or " " not in line):
+            load_parameters(line := os.path.expanduser(line))
+            systems.append(_ours(name, [*options, f"--params={line}"], [f"--{PRETRAINED}"]))
+        else:
+            systems.append(System(name, _steps(line, f"--system {text}")))
     if len({system.name for system in systems}) < len(systems):
         raise UsageError("two systems have the same name; use --system NAME=COMMAND")
     return systems
 
 
-def read_answers(out: Path) -> dict[str, str]:
-    """The class of each path. Anything else, or two classes for one path, is no answer."""
+def _ours(name: str, options: list[str], training: list[str]) -> System:
+    program = [sys.executable, "-P", "-c", LAUNCH, ROOT]
+    more = {EXTRACT: [], TRAIN: training, CLASSIFY: ["--probabilities", "{probabilities}"]}
+    steps = {step: [*program, step, *OPERANDS[step], *options, *more[step]] for step in more}
+    return System(name, steps, ours=True)
+
+
+def _steps(line: str, where: str) -> dict[str, list[str]]:
     try:
-        rows = lists.rows(str(out), lists.LABELS)
-    except UsageError as error:
-        say(str(error))
-        return {}
-    answers: dict[str, str] = {}
-    for _, (path, *rest) in rows:
-        answer = lists.LABELS.get("".join(rest[:1]).lower(), "")
-        answers[path] = answer if answers.get(path, answer) == answer else ""
-    return answers
+        words = [line] if os.path.exists(line) else shlex.split(line)
+    except ValueError as error:
+        raise UsageError(f"{where}: {error}") from error
+    words = [os.path.expanduser(word) for word in words] or [""]
+    script = next((i for i, word in enumerate(words) if _step_of(word)), None)
+    if "{out}" in words:
+        steps = {BOTH: words}
+    elif BOTH in words:
+        steps = {step: [step if w == BOTH else w for w in words] for step in (EXTRACT, BOTH)}
+    elif os.path.isdir(words[0]):
+        steps = _scripts(words, 0, words[0], where)
+    elif script is not None:
+        steps = _scripts(words, script, os.path.dirname(words[script]) or ".", where)
+    else:
+        steps = {step: [*words, step] for step in (EXTRACT, TRAIN, CLASSIFY)}
+    for program, *_ in steps.values():
+        if not shutil.which(program):
+            kinds = f"{', '.join(MODES)}, a .h5 file"
+            raise UsageError(f"{where}: neither {kinds} nor a command that runs ({program})")
+    return steps if "{out}" in words else {s: [*steps[s], *OPERANDS[s]] for s in steps}
+
+
+def _step_of(path: str) -> str | None:
+    return SCRIPTS.get(Path(path).stem.lower()) if os.path.isfile(path) else None
+
+
+def _scripts(words: list[str], at: int, folder: str, where: str) -> dict[str, list[str]]:
+    """A script for each step, which lie beside the one that was named."""
+    suffix = Path(words[at]).suffix if _step_of(words[at]) else ".sh"
+    names = sorted(os.listdir(folder), key=lambda name: Path(name).suffix == suffix)
+    paths = [os.path.join(folder, name) for name in names if Path(name).suffix in (suffix, "")]
+    found = {step: path for path in paths if (step := _step_of(path))}
+    if _step_of(words[at]) != BOTH and TRAIN in found and CLASSIFY in found:
+        found.pop(BOTH, None)
+    elif BOTH in found:
+        found = {step: path for step, path in found.items() if step in (EXTRACT, BOTH)}
+    else:
+        raise UsageError(
+            f"{where}: {folder} needs Train.sh and Classify.sh, or TrainAndClassify.sh"
+        )
+    return {step: [*words[:at], path, *words[at + 1 :]] for step, path in found.items()}

@@ -1,0 +1,1 @@
+"""Lists, folders, tables, timelines and figures, and the places that results may go."""

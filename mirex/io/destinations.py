@@ -1,28 +1,43 @@
 """Places that results go to: checked before the work, and written whole or not at all."""
 
-import fcntl
 import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from features.storage.files import atomic_write
-from mirex.cli.messages import UsageError
+from features.storage.locks import LockedError, locked
+from mirex.errors import UsageError
 
-STANDARD_OUTPUT = ("-", "/dev/stdout")
+STDOUT = Path("-")
+STANDARD_OUTPUT = (STDOUT, Path("/dev/stdout"))
+
+
+class Output(NamedTuple):
+    """A kind of result, and how to know a file of it."""
+
+    name: str
+    recognises: Callable[[Path], bool]
+
+
+def is_device(path: Path) -> bool:
+    """Or an inherited descriptor."""
+    inherited = re.fullmatch(r"-|/dev/std(out|err)|/(dev|proc/self)/fd/\d+", str(path))
+    return bool(inherited) or path.is_char_device()
 
 
 def _is_stream(path: Path) -> bool:
-    """A device, a pipe or an inherited descriptor: renaming over it would be wrong."""
-    inherited = re.fullmatch(r"/dev/stderr|/(dev|proc/self)/fd/\d+", str(path))
-    return bool(inherited) or path.is_char_device() or path.is_fifo()
+    """Renaming over one would be wrong."""
+    return is_device(path) or path.is_fifo()
 
 
-def check_writable(path: Path, inputs: Iterable[str | Path]) -> None:
-    if str(path) in STANDARD_OUTPUT:
+def check_writable(path: Path, kind: Output, inputs: Iterable[str | Path | None] = ()) -> None:
+    """The one rule: only an empty file, or a result of the same kind, is ever replaced."""
+    if path in STANDARD_OUTPUT:
         return
     try:
         if path.is_dir():
@@ -33,19 +48,34 @@ def check_writable(path: Path, inputs: Iterable[str | Path]) -> None:
             return
         with tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent):
             pass
+        check_not_input(path, inputs)
+        check_replaceable(path, kind)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from error
-    status = path.stat() if path.exists() else None
-    for other in inputs:
-        same = os.path.abspath(other) == os.path.abspath(path)
-        with suppress(OSError):
-            same = same or (status is not None and os.path.samestat(status, os.stat(other)))
-        if same:
-            raise UsageError(f"will not write {path}: it is one of the inputs")
+
+
+def check_not_input(path: Path, inputs: Iterable[str | Path | None]) -> None:
+    if any(_same_file(path, other) for other in inputs if other):
+        raise UsageError(f"will not write {path}: it is one of the inputs")
+
+
+def check_replaceable(path: Path, kind: Output) -> None:
+    if path.exists() and not (
+        path.is_file() and (not path.stat().st_size or kind.recognises(path))
+    ):
+        raise UsageError(
+            f"will not replace {path}: it is not {kind.name}; name another file, or remove it"
+        )
+
+
+def _same_file(path: Path, other: str | Path) -> bool:
+    with suppress(OSError, ValueError):
+        return os.path.samefile(path, other)
+    return os.path.abspath(other) == os.path.abspath(path)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    if str(path) in STANDARD_OUTPUT:
+    if path in STANDARD_OUTPUT:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     elif _is_stream(path):
@@ -56,13 +86,12 @@ def write_bytes(path: Path, data: bytes) -> None:
             file.write(data)
 
 
+def encoded(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
-    write_bytes(path, "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
-
-
-def table_cell(text: str) -> str:
-    """A file name may hold the very characters that end a cell or a row."""
-    return text.translate({9: r"\t", 10: r"\n", 13: r"\r"})
+    write_bytes(path, encoded(lines))
 
 
 def make_folder(path: Path) -> Path:
@@ -76,10 +105,9 @@ def make_folder(path: Path) -> Path:
 
 @contextmanager
 def exclusive(path: Path, refusal: str) -> Iterator[None]:
-    """The kernel releases this lock however its holder ends."""
-    with open(path, "a") as file:
+    with ExitStack() as stack:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            stack.enter_context(locked(path, wait=False))
+        except LockedError:
             raise UsageError(refusal) from None
         yield

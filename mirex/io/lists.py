@@ -1,73 +1,71 @@
-"""File lists, as the contest writes them and as people save them (docs/input.md)."""
+"""File lists: their entries, and the rules that those must keep (docs/input.md)."""
 
-import csv
-import io
-import json
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+import unicodedata
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from mirex.cli.messages import UsageError
-
-MAX_LINE = 16_384
-MAX_LINES = 1_000_000
-MAX_SEPARATORS = 32  # tried as the end of the path
-
-# Each spelling of a label, and what it means.
-LABELS = {"m": "music", "music": "music", "s": "speech", "speech": "speech"}
-CONTEST_WORDS = {"music": "m", "speech": "s"}
-
-# What a header may call the path, the label, the group and the source.
-HEADINGS = (
-    r"((audio|wav|clip|full|input|file)[ _-]?)*(file|name|path)s?|audio|wav|clip|recording|track",
-    r"labels?|class(es)?|category|type|target",
-    r"(artist|speaker|singer|performer|group)s?([ _-]?(id|name))?",
-    r"source|(data)?set",
-)
-QUOTED = re.compile(r""""(?:[^"]|"")*"|'.*'|“.*”""")
-FILE_NAME = re.compile(r"\.(wav|mp[34]|flac|ogg|opus|m4a|aiff?|au)\"?$", re.I)
-BLANK = re.compile(r"""[\s,;"']*|sep=.\s*""")  # spreadsheets write both
-
-
-class Header(NamedTuple):
-    columns: list[int | None]  # in the order of HEADINGS
-    separator: str
+from mirex.errors import UsageError
+from mirex.io import dialects
+from mirex.io.text import read_lines
+from mirex.labels import CLASSES, CONTEST_WORDS, SPELLINGS
 
 
 class Entry(NamedTuple):
-    path: str
-    label: str = ""  # a value of the labels that the list was read with
+    written: str  # the path as the list spells it
+    label: str = ""  # a value of the spellings that the list was read with
     spelling: str = ""
     group: str = ""  # the artist or speaker
     source: str = ""
 
+    @property
+    def path(self) -> str:
+        if self.written.startswith("~") and not os.path.lexists(self.written):
+            return os.path.expanduser(self.written)
+        return self.written
 
-def read_paths(list_path: str) -> list[str]:
-    """The first column; any labels are ignored."""
-    return [fields[0] for _, fields in rows(list_path, LABELS)]
+    @property
+    def artist(self) -> str:
+        """The group, the same however it is capitalised, spaced or composed."""
+        return " ".join(unicodedata.normalize("NFKC", self.group).casefold().split())
 
 
-def read_labelled(list_path: str, labels: Mapping[str, str] = LABELS) -> list[Entry]:
-    entries = []
-    seen: dict[str, tuple[int, str]] = {}
-    for number, fields in rows(list_path, labels):
-        path, spelling, group, source = [*fields, "", "", ""][:4]
-        where = f"{list_path}, line {number}"
-        if spelling.lower() not in labels:
-            fault = f"unknown label {spelling!r}" if spelling else "no label"
-            raise UsageError(f"{where}: {fault}; expected a path, a tab and {'/'.join(labels)}")
-        label = labels[spelling.lower()]
-        first, known = seen.setdefault(os.path.realpath(path), (number, label))
-        if known != label:
-            raise UsageError(f"{where}: {path} is {label} here, but {known} on line {first}")
-        entries.append(Entry(path, label, spelling, group, source))
+def read_paths(list_path: str) -> list[Entry]:
+    """Any labels are kept as they are spelt, and not checked."""
+    entries = [Entry(path, "", "".join(rest[:1])) for _, (path, *rest) in rows(list_path)]
+    _require_some_file(entries, list_path)
     return entries
 
 
+def read_labelled(list_path: str, spellings: Mapping[str, str] = SPELLINGS) -> list[Entry]:
+    entries = []
+    seen: dict[str, tuple[int, str]] = {}
+    for number, fields in rows(list_path, spellings):
+        path, spelling, group, source = [*fields, "", "", ""][:4]
+        where = f"{list_path}, line {number}"
+        if spelling.lower() not in spellings:
+            fault = f"unknown label {spelling!r}" if spelling else "no label"
+            raise UsageError(f"{where}: {fault}; expected a path, a tab and {'/'.join(spellings)}")
+        entry = Entry(path, spellings[spelling.lower()], spelling, group, source)
+        first, known = seen.setdefault(os.path.realpath(entry.path), (number, entry.label))
+        if known != entry.label:
+            raise UsageError(f"{where}: {path} is {entry.label} here, but {known} on line {first}")
+        entries.append(entry)
+    _require_some_file(entries, list_path)
+    return entries
+
+
+def rows(list_path: str, labels: Container[str] = SPELLINGS) -> list[tuple[int, list[str]]]:
+    found = list(dialects.rows(read_lines(list_path, "list"), labels))
+    if not found:
+        raise UsageError(f"{list_path}: the list names no files")
+    if number := next((number for number, fields in found if not fields[0]), 0):
+        raise UsageError(f"{list_path}, line {number}: the path is missing")
+    return found
+
+
 def require_both_classes(labels: Sequence[str], where: str) -> None:
-    for name in CONTEST_WORDS:
+    for name in CLASSES:
         if name not in labels:
             raise UsageError(f"{where}: there is no {name}, and training needs both classes")
 
@@ -75,108 +73,29 @@ def require_both_classes(labels: Sequence[str], where: str) -> None:
 def class_words(entries: Sequence[Entry]) -> dict[str, str]:
     """The list's own word for each class if it has just one, or else the contest's."""
     pairs = {(entry.label, entry.spelling) for entry in entries}
-    return dict(sorted(pairs)) if len(pairs) == len(CONTEST_WORDS) else CONTEST_WORDS
+    return dict(sorted(pairs)) if len(pairs) == len(CLASSES) else CONTEST_WORDS
 
 
-def rows(list_path: str, labels: Mapping[str, str]) -> list[tuple[int, list[str]]]:
-    """The line number and the fields of each row, less any header."""
-    lines = [(number, line) for number, line in _lines(list_path) if not BLANK.fullmatch(line)]
-    header = _header(lines[0][1]) if lines else None
-    found = []
-    for number, line in lines[bool(header) :]:
-        if header and header.columns[:2] not in ([0, 1], [0, None]):
-            fields = next(csv.reader([line], delimiter=header.separator, skipinitialspace=True))
-        else:
-            fields = _split(line, labels)
-        if header:
-            fields = [
-                fields[i] if i is not None and i < len(fields) else "" for i in header.columns
-            ]
-        fields = [_unquote(field) for field in fields]
-        if not fields[0]:
-            raise UsageError(f"{list_path}, line {number}: the path is missing")
-        found.append((number, fields))
-    if not found:
-        raise UsageError(f"{list_path}: the list names no files")
-    return found
+def _require_some_file(entries: Sequence[Entry], list_path: str) -> None:
+    if not any(os.path.lexists(entry.path) for entry in entries):
+        paths = [entry.path for entry in entries[:100]]
+        raise UsageError(
+            f"{list_path}: none of its files exists, such as {paths[0]}; "
+            + _likely_cause(paths, os.path.dirname(os.path.abspath(list_path)))
+        )
 
 
-def _lines(list_path: str) -> list[tuple[int, str]]:
-    try:
-        with open(list_path, "rb") as raw:
-            # Bytes that are not UTF-8 survive, because Linux file names may hold any.
-            text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "surrogateescape")
-            return list(_checked(text, list_path))
-    except OSError as error:
-        raise UsageError(f"cannot read the list {list_path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise UsageError(f"{list_path}, line 1: not text; a list of files is expected") from error
-
-
-def _checked(text: io.TextIOWrapper, list_path: str) -> Iterator[tuple[int, str]]:
-    for number in count(1):
-        if not (line := text.readline(MAX_LINE + 1)):
-            return
-        if "\0" in line:
-            raise UsageError(f"{list_path}, line {number}: not text; a list of files is expected")
-        line = line.removesuffix("\n")
-        if len(line) > MAX_LINE:
-            raise UsageError(f"{list_path}, line {number}: longer than {MAX_LINE} characters")
-        if number > MAX_LINES:
-            raise UsageError(f"{list_path}: more than {MAX_LINES} lines; split the list")
-        yield number, line.removeprefix("\ufeff")  # joined lists have a BOM in the middle
-
-
-def _unquote(field: str) -> str:
-    field = field.strip()
-    if not QUOTED.fullmatch(field):
-        return field
-    return field[1:-1].replace('""', '"') if field[0] == '"' else field[1:-1]
-
-
-def _header(line: str) -> Header | None:
-    separator = next((mark for mark in "\t,;" if mark in line), "\t")
-    cells = [_unquote(cell).lstrip("# ").lower() for cell in line.split(separator)]
-    if os.path.isfile(line.strip()) or any(c in LABELS or FILE_NAME.search(c) for c in cells):
-        return None
-    path, label, *others = (
-        next((i for i, cell in enumerate(cells) if re.fullmatch(heading, cell)), None)
-        for heading in HEADINGS
-    )
-    if path is None and label != 1:
-        return None
-    if label is None and not path and 1 not in others:
-        label = 1
-    return Header([path or 0, label, *others], separator)
-
-
-def _split(line: str, labels: Mapping[str, str]) -> list[str]:
-    if "\t" not in line:
-        return _split_without_tabs(line.strip(), labels)
-    fields = line.split("\t")
-    if not fields[0].strip() and _unquote(line).lower() not in labels:
-        return _split(line.strip(), labels)  # indented
-    while len(fields) > 2 and not fields[1].strip():
-        del fields[1]  # columns lined up with several tabs
-    return fields
-
-
-def _split_without_tabs(line: str, labels: Mapping[str, str]) -> list[str]:
-    """A comma may be a separator or part of the path. Try each, from the right."""
-    if not re.search("[,; ]", line) or os.path.isfile(_unquote(line)):
-        return [line]
-    splits = []
-    for mark in list(re.finditer("[,;]", line))[: -MAX_SEPARATORS - 1 : -1]:
-        rest = csv.reader([line[mark.end() :]], delimiter=mark[0], skipinitialspace=True)
-        splits.append([line[: mark.start()], *(next(rest) or [""])])
-    if len(words := line.rsplit(None, 1)) == 2 and _unquote(words[1]).lower() in labels:
-        splits.append(words)
-    for fields in splits:
-        if os.path.isfile(_unquote(fields[0])):
-            return fields
-    # The file is missing, so go by the label, or else by where a file name seems to end.
-    for fields in splits:
-        if _unquote(fields[1]).lower() in labels and not FILE_NAME.search(line):
-            return fields
-    named = (fields for fields in splits if FILE_NAME.search(_unquote(fields[0])))
-    return [line] if FILE_NAME.search(line) else next(named, [line])
+def _likely_cause(paths: list[str], folder: str) -> str:
+    if any(os.path.exists(os.path.join(folder, path)) for path in paths):
+        return f"the paths are relative to the list, so run this in {folder}"
+    if any("\\" in path for path in paths):
+        return "the paths have backslashes, and Linux separates folders by /"
+    if any("\udc80" <= letter <= "\udcff" for path in paths for letter in path):
+        return "the list is in another encoding, so save it as UTF-8"
+    if any(
+        os.path.exists(unicodedata.normalize(form, p)) for p in paths for form in ("NFC", "NFD")
+    ):
+        return "the list and the disk compose accents differently, so list the files anew"
+    if not all(map(os.path.isabs, paths)):
+        return f"relative paths start from the working directory, {os.getcwd()}"
+    return "was the list made on another machine, or is a disk not mounted?"

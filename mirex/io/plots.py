@@ -2,42 +2,53 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from features.compression import compress
-from features.audio.recording import Recording
-from features.settings import BINS, BINS_PER_OCTAVE, MIN_FREQUENCY, OCTAVES, SAMPLE_SECONDS
-from features.cqt.stream import gram_blocks
-from mirex.cli.messages import UsageError
-from mirex.io.destinations import write_bytes
+from features.picture import Picture
+from features.settings import BINS, BINS_PER_OCTAVE, FRAME_SECONDS, MIN_FREQUENCY, OCTAVES
+from mirex.decision import Result
+from mirex.detection.activations import Activations
+from mirex.detection.decoding import Segment
+from mirex.errors import UsageError
+from mirex.io.destinations import check_writable, write_bytes
+from mirex.io.recognisers import FIGURE, MAKER
+from mirex.labels import MUSIC, SINGING, SPEECH
 
-COLOURS = {"music": "#d95f02", "speech": "#1f78b4"}
-MAX_COLUMNS = 2000
+COLOURS = {MUSIC: "#d95f02", SPEECH: "#1f78b4", SINGING: "#7570b3"}
+MAKER_KEYS = {"png": "Software", "svg": "Creator", "pdf": "Creator"}
+SHOWN_C = 3  # of the compression; more would show mostly the noise
+MAX_POINTS = 1000  # of a curve
 
 
-def image_format(path: Path) -> str:
+def _format(path: Path) -> str:
     name = path.suffix[1:].lower() or "png"
-    if name not in FigureCanvasBase.get_supported_filetypes():
+    if name not in MAKER_KEYS:
         raise UsageError(f"cannot draw {path}: use .png, .svg or .pdf")
     return name
 
 
+def check(path: Path, inputs: Iterable[str | Path | None]) -> None:
+    _format(path)
+    check_writable(path, FIGURE, inputs)
+
+
 def render(figure: Figure, name: str) -> bytes:
     image = io.BytesIO()
+    options = {"metadata": {MAKER_KEYS[name]: MAKER}} if name in MAKER_KEYS else {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a title may be in any script
-        figure.savefig(image, format=name)
+        figure.savefig(image, format=name, **options)  # type: ignore[arg-type]
     return image.getvalue()
 
 
 def save(figure: Figure, path: Path) -> None:
-    write_bytes(path, render(figure, image_format(path)))
+    write_bytes(path, render(figure, _format(path)))
 
 
 def learning_curves(history: Sequence[tuple[float, float, float]], steps_per_epoch: int) -> Figure:
@@ -54,53 +65,57 @@ def learning_curves(history: Sequence[tuple[float, float, float]], steps_per_epo
     return figure
 
 
-def probabilities(
-    recording: Recording, starts: np.ndarray, p_music: np.ndarray, title: str = ""
-) -> Figure:
-    """The CQT-gram above the probabilities of each sample."""
+def probabilities(result: Result, title: str = "") -> Figure:
+    """The CQT-gram above the probabilities of each sample that votes."""
     figure, (gram, bars) = _panels(title, [2, 1])
-    _draw_gram(gram, recording)
-    width = np.minimum(SAMPLE_SECONDS, recording.seconds - starts)
-    for label, height, bottom in (("music", p_music, 0), ("speech", 1 - p_music, p_music)):
-        edge = 1 if len(starts) < 100 else 0
-        style = {"color": COLOURS[label], "edgecolor": "white", "linewidth": edge, "label": label}
-        bars.bar(starts, height, width, bottom, align="edge", **style)
+    _draw_gram(gram, result.picture)
+    p_music, p_speech = result.sample_probabilities.T
+    style = {"align": "edge", "edgecolor": "white", "linewidth": int(len(p_music) < 100)}
+    for label, height, bottom in ((MUSIC, p_music, 0), (SPEECH, p_speech, p_music)):
+        place = result.sample_starts, height, result.sample_seconds, bottom
+        bars.bar(*place, color=COLOURS[label], label=label, **style)  # type: ignore[arg-type]
     bars.axhline(0.5, color="white", linewidth=0.8, linestyle=":")
     bars.set(ylim=(0, 1), ylabel="probability", xlabel="seconds")
-    if len(starts):
+    if not result.silent:
         bars.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     return figure
 
 
-def timeline(
-    recording: Recording, segments: Sequence[tuple[float, float, str]], title: str
-) -> Figure:
-    """The segments above the CQT-gram."""
-    figure, (strips, gram) = _panels(title, [1, 4])
-    for row, (label, colour) in enumerate(COLOURS.items()):
+def timeline(activations: Activations, segments: Sequence[Segment], title: str) -> Figure:
+    """Each track's segments and its activation, above the CQT-gram."""
+    figure, (*strips, gram) = _panels(title, [1, 1, 3])
+    for axes, label in zip(strips, (MUSIC, SPEECH), strict=True):
         spans = [(onset, offset - onset) for onset, offset, name in segments if name == label]
-        strips.broken_barh(spans, (row - 0.4, 0.8), color=colour)
-    strips.set(yticks=[0, 1], yticklabels=list(COLOURS), ylim=(1.6, -0.6))
-    _draw_gram(gram, recording)
-    gram.set_xlabel("seconds")
+        axes.broken_barh(spans, (-0.05, 1.1), color=COLOURS[label], alpha=0.25, linewidth=0)
+        axes.plot(*_curve(activations, label), color=COLOURS[label], linewidth=1)
+        axes.set(ylabel=label, ylim=(-0.05, 1.05), yticks=[0, 1])
+    sung = _curve(activations, SINGING)
+    strips[0].plot(*sung, color=COLOURS[SINGING], linewidth=0.8, label=SINGING)
+    strips[0].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, handlelength=1)
+    _draw_gram(gram, activations.picture)
+    gram.set(xlabel="seconds", xlim=(0, activations.seconds))
     return figure
 
 
+def _curve(activations: Activations, track: str) -> list[np.ndarray]:
+    """Times and probabilities. In a long recording, each point is the mean of several steps."""
+    count = len(activations.values)
+    starts = np.arange(0, count, count // MAX_POINTS + 1)
+    sizes = np.diff(starts, append=count)
+    return [np.add.reduceat(v, starts) / sizes for v in (activations.times, activations[track])]
+
+
 def _panels(title: str, heights: list[int]) -> tuple[Figure, Sequence[Axes]]:
-    figure = Figure((10, 3.8), layout="constrained")
+    figure = Figure((10, 2 + 0.55 * sum(heights)), layout="constrained")
     if title:
         figure.suptitle(title.encode(errors="replace").decode(), parse_math=False, fontsize=11)
-    return figure, figure.subplots(2, sharex=True, height_ratios=heights)
+    return figure, figure.subplots(len(heights), sharex=True, height_ratios=heights)
 
 
-def _draw_gram(axes: Axes, recording: Recording) -> None:
-    every = recording.frames // MAX_COLUMNS + 1
-    columns, seen = [], 0
-    for block in gram_blocks(recording, "auto"):
-        columns.append(block[-seen % every :: every].copy())
-        seen += len(block)
-    image = compress(np.concatenate(columns)).T
-    extent = (0, recording.seconds, 0, BINS)
+def _draw_gram(axes: Axes, picture: Picture | None) -> None:
+    picture = picture or Picture()
+    image = compress(picture.gram, SHOWN_C).T
+    extent = (0, image.shape[1] * picture.width * FRAME_SECONDS, 0, BINS)
     axes.imshow(image, "magma", origin="lower", aspect="auto", extent=extent, vmin=0)
     octaves = np.arange(OCTAVES + 1)
     axes.set(yticks=octaves * BINS_PER_OCTAVE, yticklabels=MIN_FREQUENCY * 2**octaves, ylabel="Hz")

@@ -1,0 +1,1 @@
+"""Pretraining on scenes, and fine-tuning on a contest list."""

@@ -1,112 +1,139 @@
 """`-train`: learning from the contest's list, on features in the scratch folder."""
 
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
-from features.transformations import grams as gram_transformations
-from features.compression import compress
-from features.settings import BINS, INPUT_SETTINGS
-from features.storage.grams import Features, digest
+from features.cqt.extractors import Extractor
+from features.settings import RATE
+from features.storage.cache import STARTS, Cache
 from mirex.classifier import Classifier
+from mirex.cli.messages import say
 from mirex.io.lists import Entry
-from mirex.cli.messages import TrainingProgress, say
+from mirex.training import twins
+from mirex.training.lessons import LISTED, Example, Lessons, Rehearsal
+from mirex.training.run import run
+from mirex.training.settings import Settings, read_settings
 from mirex.training.splits import hold_out
-from mirex.cli.workers import ahead
-from network.parameters import CLASSES, Parameters
-from network.training import BATCH_SIZE, Batch, Checkpoint, Plan, best_epoch, loss_and_error, train
+from mirex.workers import forked
+from network.batch import Batch
+from network.parameters import Parameters
+from network.sgd import SGD
+from network.training import Plan
 
-HELD_OUT_SHARE = 0.15
-EPOCHS = 10
-PASSES = 20  # over the list's samples, between the two limits
-MIN_STEPS, MAX_STEPS = 200, 13_000
+HELD_OUT_SHARE = 0.1
+MIN_TO_HOLD_OUT = 100  # recordings; a shorter list has none to spare
+EPOCHS = 10  # only for checkpoints
+PASSES = 40  # over the list's samples, between the two limits
+MIN_STEPS, MAX_STEPS = 300, 5000
 MIN_STEPS_FROM_SCRATCH = 500
-FINE_TUNING_RATE, FROM_SCRATCH_RATE = 0.004, 0.01
-CLEAR_GAIN = 0.02  # in loss; with no fewer errors, less than this is not "better"
+RATE_OF_TUNING, ANCHORING, TRACK_WEIGHT = 0.003, 0.01, 6
 
-Example = tuple[Entry, Features]
+Listed = tuple[Entry, twins.Fingerprinted]
 
 
-def tune(
-    examples: list[Example], start: Parameters | None, seed: int, checkpoints: Path, threads: int
-) -> Parameters:
-    """Fine-tune `start`, or with None learn from the list alone."""
-    held = hold_out([entry._replace(source="") for entry, _ in examples], HELD_OUT_SHARE, seed)
-    training = [example for example, out in zip(examples, held, strict=True) if not out]
-    validation = [example for example, out in zip(examples, held, strict=True) if out]
-    if len({entry.label for entry, _ in validation}) < len(CLASSES):
-        if start:
-            say("too few recordings or artists to hold any out; keeping the shipped parameters")
-            return start
-        training = validation = examples
+def untrained(like: Parameters, seed: int) -> Parameters:
+    """With the same sizes and C, unless those are of format version 1."""
+    settings = read_settings()
+    layout, c = (like.layout, like.c) if like.hears_noise else (settings.layout, settings["c"])
+    return Parameters.random(layout, c, seed)
 
-    steps = PASSES * sum(len(features) for _, features in training) // BATCH_SIZE
-    steps = min(MAX_STEPS, max(steps, MIN_STEPS if start else MIN_STEPS_FROM_SCRATCH))
-    if start:
-        plan = Plan(EPOCHS, steps // EPOCHS, FINE_TUNING_RATE, EPOCHS // 2)
-    else:
-        plan = Plan(EPOCHS, steps // EPOCHS, FROM_SCRATCH_RATE, EPOCHS)
-    initial = start or Parameters.random(BINS, seed)
-    data = [
-        (entry.label, entry.group, zlib.crc32(features.checksums.data))
-        for entry, features in examples
-    ]
-    key = digest(
-        [data, held, seed, repr(plan), [zlib.crc32(array.data) for array in initial.arrays]]
+
+@dataclass(frozen=True)
+class Tuning:
+    start: Parameters
+    extractor: Extractor
+    checkpoints: Path
+    seed: int
+    threads: int
+
+    def fine_tune(self, listed: Sequence[Listed], cache: Cache) -> Parameters:
+        training, held = self._split(listed)
+        teacher = Classifier(self.start, self.extractor)
+        # Samples of hiss must not be taught the recording's class.
+        voting = self._each(lambda one: _voting_samples(teacher, one), training)
+        lessons = self._lessons(training, voting)
+        rounds = partial(lessons.with_rehearsal, Rehearsal(cache), teacher.network)
+        sgd = SGD(self.start, normalised=False, track_weight=TRACK_WEIGHT)
+        tuned = self._run(sgd, lessons, rounds, MIN_STEPS, RATE_OF_TUNING, ANCHORING)
+
+        judged = held or training
+        before, after = self._right(self.start, judged), self._right(tuned, judged)
+        gained, lost = (after & ~before).sum(), (before & ~after).sum()
+        worse = lost - gained > 2 * np.sqrt(lost + gained)  # beyond chance, by the sign test
+        outcome = "keeping the parameters that it started from" if worse else "fine-tuned"
+        counts = f"{after.sum()} are right after training and {before.sum()} were before"
+        say(f"{outcome}: {_claim(counts, held, training)}")
+        return self.start if worse else tuned
+
+    def from_scratch(self, listed: Sequence[Listed]) -> Parameters:
+        training, held = self._split(listed)
+        lessons = self._lessons(training, [np.arange(len(one.stored)) for _, one in training])
+        settings = lessons.settings["training"]
+        sgd = SGD(self.start, normalised=True, track_weight=settings["track_weight"])
+        rounds = partial(lessons.from_scratch, self.extractor)
+        rates = settings["learning_rate"], settings["weight_decay"]
+        trained = self._run(sgd, lessons, rounds, MIN_STEPS_FROM_SCRATCH, *rates)
+        counts = f"{self._right(trained, held or training).sum()} are right"
+        say(f"trained from scratch: {_claim(counts, held, training)}")
+        return trained
+
+    def _split(self, listed: Sequence[Listed]) -> tuple[list[Listed], list[Listed]]:
+        if len(listed) < MIN_TO_HOLD_OUT:
+            return list(listed), []
+        entries = [entry._replace(source="") for entry, _ in listed]
+        groups = twins.groups(entries, [one.fingerprint for _, one in listed])
+        held = hold_out(entries, groups, HELD_OUT_SHARE, self.seed)
+        sides = list(zip(listed, held, strict=True))
+        return [one for one, out in sides if not out], [one for one, out in sides if out]
+
+    def _lessons(self, training: Sequence[Listed], samples: Sequence[np.ndarray]) -> Lessons:
+        own = {"c": self.start.c, "network": asdict(self.start.layout)}
+        pairs = zip(training, samples, strict=True)
+        examples = [Example(entry.label, one.stored, numbers) for (entry, one), numbers in pairs]
+        return Lessons(examples, Settings({**read_settings().values, **own}))
+
+    def _run(
+        self,
+        sgd: SGD,
+        lessons: Lessons,
+        rounds: Callable[[Generator], Iterator[Batch]],
+        least: int,
+        rate: float,
+        decay: float,
+    ) -> Parameters:
+        samples = sum(len(example.samples) for example in lessons.examples)
+        steps = min(MAX_STEPS, max(least, PASSES * samples // LISTED))
+        plan = Plan(EPOCHS, steps // EPOCHS, rate, decay, patience=EPOCHS)
+        say(f"training on {len(lessons.examples)} recordings for {plan.steps} steps")
+        key = [(example.label, example.features.checksum) for example in lessons.examples]
+        return run(sgd, plan, rounds, None, self.checkpoints, key, self.seed, self.threads)[0]
+
+    def _right(self, parameters: Parameters, listed: Sequence[Listed]) -> np.ndarray:
+        classify = Classifier(parameters, self.extractor).classify_grams
+        return np.array(
+            self._each(lambda one: classify(one[1].stored.parts()).closest == one[0].label, listed)
+        )
+
+    def _each(self, work: Callable[[Listed], object], listed: Sequence[Listed]) -> list:
+        workers = self.threads * (self.threads > 1)
+        return list(forked(lambda i: work(listed[i]), range(len(listed)), workers, 8 * workers))
+
+
+def _voting_samples(classifier: Classifier, listed: Listed) -> np.ndarray:
+    features = listed[1].stored
+    voters = classifier.classify_grams(features.parts()).sample_starts
+    return np.flatnonzero(np.isin(features.index[STARTS] / RATE, voters))
+
+
+def _claim(counts: str, held: Sequence[Listed], training: Sequence[Listed]) -> str:
+    if held:
+        return f"of {len(held)} held-out recordings, {counts}"
+    return (
+        f"of the list's own {len(training)} recordings, {counts}; "
+        "none could be held out, so this says nothing about other audio"
     )
-    checkpoint = Checkpoint(checkpoints / f"{key}.h5", INPUT_SETTINGS)
-
-    classifier = Classifier(initial, "numpy")  # it reads stored features only
-    score = partial(_score, classifier, validation)
-    say(f"training on {len(training)} recordings for up to {plan.steps} steps")
-    progress = TrainingProgress(plan.steps, BATCH_SIZE)
-    batches = partial(_batches, training, seed, threads)
-    tuned, history = train(classifier.network, plan, batches, score, checkpoint, progress.reach)
-    progress.close()
-    _, loss, error = history[best_epoch(history)]
-    outcome = f"{1 - error:.1%} right, loss {loss:.3f}"
-    if start is None:
-        part = "the training" if validation is examples else f"{len(validation)} held-out"
-        say(f"trained from scratch: {outcome} on {part} recordings")
-        return tuned
-    start_loss, start_error = _score(Classifier(start, "numpy"), validation)
-    better = error < start_error or (error == start_error and loss < start_loss - CLEAR_GAIN)
-    say(
-        f"keeping the {'fine-tuned' if better else 'shipped'} parameters: on {len(validation)} "
-        f"held-out recordings, {1 - start_error:.1%} right, loss {start_loss:.3f} "
-        f"before training and {outcome} after"
-    )
-    return tuned if better else start
-
-
-def _score(classifier: Classifier, examples: list[Example]) -> tuple[float, float]:
-    """The loss and the error rate of the recordings' mean probabilities."""
-    likelihoods = np.array(
-        [
-            classifier.probabilities(features.grams())[:, CLASSES.index(entry.label)].mean()
-            for entry, features in examples
-        ]
-    )
-    return loss_and_error(likelihoods)
-
-
-def _batches(examples: list[Example], seed: int, threads: int, step: int) -> Iterator[Batch]:
-    by_class = [[features for e, features in examples if e.label == name] for name in CLASSES]
-    classes = np.arange(BATCH_SIZE) % len(CLASSES)
-
-    def make_batch(number: int) -> Batch:
-        rng = np.random.default_rng([seed, number])
-        grams = []
-        for target in classes:
-            features = by_class[target][rng.integers(len(by_class[target]))]
-            gram = features.gram(int(rng.integers(len(features))))
-            grams.append(
-                compress(gram_transformations.draw(gram, rng) if rng.random() < 0.5 else gram)
-            )
-        return np.array(grams), classes
-
-    return ahead(make_batch, count(step), threads)

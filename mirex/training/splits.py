@@ -1,33 +1,34 @@
 """The validation part of a collection."""
 
-import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from mirex.io.lists import Entry
 
 
-def group_of(entry: Entry) -> str:
-    """Without an artist, a recording is at least never split from itself."""
-    return entry.group or os.path.realpath(entry.path)
-
-
-def hold_out(entries: Sequence[Entry], share: float, seed: int) -> list[bool]:
-    """Whole groups, about `share` of each label's sources, and never most of a source."""
-    groups = [group_of(entry) for entry in entries]
+def hold_out(
+    entries: Sequence[Entry],
+    groups: Sequence[str],
+    share: float,
+    seed: int,
+    whole_sources: Collection[str] = (),
+) -> list[bool]:
+    """Whole groups: about `share` of each label's sources, and most of a source only if asked."""
     sizes = Counter((entry.label, entry.source) for entry in entries)
     members: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for group, entry in zip(groups, entries, strict=True):
         members[group][entry.label, entry.source] += 1
     names = list(members)
     order = [names[i] for i in np.random.default_rng(seed).permutation(len(names))]
-    held: Counter[tuple[str, str]] = Counter()
-    chosen = set()
+    chosen = {name for name in names if any(part[1] in whole_sources for part in members[name])}
+    held = sum((members[name] for name in chosen), Counter[tuple[str, str]]())
     # A second pass takes a large group, but only for a label that has nothing held out.
     for limit in (max(2 * share, 0.25), 0.5):
         for name in order:
+            if name in chosen:
+                continue
             parts = members[name]
             if limit < 0.5:
                 wanted = any(held[part] < share * sizes[part] for part in parts)

@@ -6,12 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import clip, labelled, run, table, write_audio, write_list
-
-from mirex.evaluation.folds import assign_folds
-from mirex.evaluation.scores import compare, score
-from mirex.io.folders import read_collection
-from mirex.io.lists import Entry
+import soundfile
+from helpers import ROOT, RUN, clip, environment, labelled, run, table, write_audio, write_list
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -25,9 +21,13 @@ if sys.argv[1] == "-classify":
 
 
 def test_two_systems_on_gtzans_layout(collection):
-    for name in ("music", "speech"):
+    for name in ("music", "speech"):  # the real download has each recording twice
         shutil.copytree(collection / name, f"data/{name}_wav")
-    odd = write_audio("data/music_wav/<img src=x> $(touch hit).wav", clip("speech"))
+        for path in Path(f"data/{name}_wav").iterdir():
+            write_audio(
+                f"data/{name}/{path.stem}.au", soundfile.read(path, dtype="int16")[0], format="AU"
+            )
+    odd = write_audio("data/music_wav/<img src=x> $(touch hit).wav", clip("speech", 0.7))
     lazy = "lazy=" + shlex.join([sys.executable, "-c", LAZY])
     done = run(
         "evaluate", "data", "--out", "o", "--system", "pretrained", "--system", lazy, status=1
@@ -40,60 +40,70 @@ def test_two_systems_on_gtzans_layout(collection):
     assert (ours["right"], other["right"], len(other["no_answer"])) == (12, 4, 3)
     rows = table("o/predictions.tsv")
     assert len(rows) == 14 and [row[0] for row in rows[1:] if row[3] != row[4]] == [odd]
+    assert rows[0][-1] == "pretrained p_music"
+    assert all((float(row[-1]) > 0.5) == (row[4] == "music") for row in rows[1:])
     page = Path("o/report.html").read_text()
     assert "&lt;img src=x&gt;" in page and "<img src=x>" not in page and not Path("hit").exists()
     assert 'src="data:audio/mpeg' in page and 'src="data:image/jpeg' in page and "://" not in page
 
     run("evaluate", "data", "--out", "o", "--system", "pretrained", "--folds", 2)
     assert len(list(Path("o/folds").glob("test-*"))) == 2
-
-
-def test_a_failed_train_gives_no_answers(collection):
-    failing = shlex.join([sys.executable, "-c", LAZY + "sys.exit(sys.argv[1] == '-train')"])
-    run("evaluate", collection, "--out", "o", "--system", f"x={failing}", status=1)
-    assert len(json.loads(Path("o/results.json").read_text())["systems"][0]["no_answer"]) == 12
+    for name in ("o/work/1/notes.txt", "o/folds/test-3.txt"):
+        Path(name).write_text("mine")
+        assert name in run("evaluate", "data", "--out", "o", status=2).stderr
+        assert Path("o/results.json").exists()
+        Path(name).unlink()
 
 
 def test_refusals(collection):
     write_list("list", [(*row, f"artist {n % 2}") for n, row in enumerate(labelled(collection))])
     assert "too few artists" in run("evaluate", "list", "--out", "o", status=2).stderr
     assert (
-        "too few files" in run("evaluate", collection, "--out", "o", "--folds", 7, status=2).stderr
+        "too few different"
+        in run("evaluate", collection, "--out", "o", "--folds", 7, status=2).stderr
     )
     assert (
         "command" in run("evaluate", collection, "--out", "o", "--system", "nil", status=2).stderr
     )
-    assert not Path("o").exists()
+    assert not list(Path("o").iterdir())
     assert "holds other files" in run("evaluate", collection, "--out", ".", status=2).stderr
 
 
-def test_folds_are_seeded_stratified_and_artist_filtered():
-    entries = [Entry(str(n), ("music", "speech")[n >= 60], group=f"a{n // 5}") for n in range(90)]
-    folds = assign_folds(entries, 3, 0)
-    assert list(np.bincount(folds[:60])) == [20] * 3 and list(np.bincount(folds[60:])) == [10] * 3
-    assert (folds.reshape(-1, 5) == folds[::5, None]).all()
-    assert (folds == assign_folds(entries, 3, 0)).all() and (
-        folds != assign_folds(entries, 3, 1)
-    ).any()
+def test_a_failed_system_is_not_scored_and_its_log_is_shown(collection):
+    failing = shlex.join([sys.executable, "-c", "import sys; sys.exit('no <licence> file')"])
+    done = run("evaluate", collection, "--out", "o", "--system", f"x={failing}", status=1)
+    assert done.stdout == "x: failed: -extract ended with status 1\n"
+    assert "no <licence> file" in done.stderr
+    assert json.loads(Path("o/results.json").read_text())["accuracy"] is None
+    assert "no &lt;licence&gt; file" in Path("o/report.html").read_text()
 
 
-def test_musans_layout_gives_artists_and_leaves_out_noise():
-    for name in ("music/fma/music-fma-0000", "speech/us-gov/speech-us-gov-0000", "noise/a/b"):
-        write_audio(f"musan/{name}.wav", clip("music", 0, 1))
-    Path("musan/music/fma/ANNOTATIONS").write_text("music-fma-0000 blues,folk Y Cullah\n")
-    found = [(entry.label, entry.group, entry.source) for entry in read_collection("musan")]
-    assert found == [("music", "Cullah", "fma"), ("speech", "", "us-gov")]
+def test_a_killed_rerun_leaves_no_earlier_results(collection):
+    run("evaluate", collection, "--out", "o", "--system", "pretrained")
+    killer = shlex.join([sys.executable, "-c", "import os; os.kill(os.getppid(), 9)"])
+    run("evaluate", collection, "--out", "o", "--system", f"x={killer}", "--seed", 1, status=-9)
+    assert sorted(path.name for path in Path("o").glob("[!.]*")) == ["folds", "work"]
+    run("evaluate", collection, "--out", "o", "--system", "pretrained")
 
 
-def test_statistics_equal_values_worked_by_hand():
-    truth, folds = np.array(["music", "speech"] * 6), np.repeat([0, 1, 2], 4)
-    wrong = np.where(truth == "music", "speech", "music")
-    half = np.where(np.arange(12) % 4 < 2, truth, wrong)
-    figures = score(truth, np.where(np.arange(12) < 2, wrong, truth), folds)
-    assert figures["fold_accuracy"] == [0.5, 1, 1]
-    assert figures["standard_deviation"] == pytest.approx(12**-0.5)
-    assert figures["interval_95"] == pytest.approx([0.552, 0.953], abs=1e-3)
-    assert compare(truth, {"a": truth, "b": half}, folds)["p_value"] == pytest.approx(2 / 2**6)
-    friedman = compare(truth, {"a": truth, "b": half, "c": wrong}, folds)
-    assert (friedman["statistic"], friedman["p_value"]) == pytest.approx((12, np.exp(-6)))
-    assert compare(truth, dict.fromkeys("abc", truth), folds)["p_value"] == 1
+def test_each_calling_form_on_the_users_own_fold(collection):
+    rows, scripts = labelled(collection), ROOT / "mirex/bin"
+    write_list("train", rows[::2]), write_list("test", [path for path, _ in rows[1:-1:2]])
+    forms = {
+        "one": f"{scripts}/TrainAndClassify.sh -numThreads 1",
+        "folder": scripts,
+        "three": f"sh {scripts}/Train.sh",
+        "mode": f"{RUN} -TrainAndClassify",
+        "placeholders": f"{RUN} -classify {{scratch}} {{test}} {{out}}",
+        "file": ROOT / "tests/data/release-0.1.0/model.h5",
+    }
+    systems = [word for name, form in forms.items() for word in ("--system", f"{name}={form}")]
+    env = environment(MUSICSPEECH_TRAINING="pretrained")
+    run("evaluate", collection, "--out", "o", "--fold", "train", "test", *systems, env=env)
+    results = json.loads(Path("o/results.json").read_text())
+    assert [system["right"] for system in results["systems"]] == [5] * 6 and results["files"] == 5
+    steps = [" ".join(system["seconds"]) for system in results["systems"]]
+    both, apart = "extract TrainAndClassify", "extract train classify"
+    assert steps == [both, apart, apart, both, "TrainAndClassify", apart]
+    said = run("evaluate", collection, "--out", "o", "--fold", "train", "train", status=2).stderr
+    assert "is in train too" in said

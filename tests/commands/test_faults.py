@@ -23,11 +23,11 @@ from helpers import (
     start,
     table,
     wait_for,
+    without_flock,
     write_audio,
     write_list,
 )
 
-from features.storage.grams import FeatureStore
 from mirex.classifier import load_parameters
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -58,7 +58,7 @@ def test_a_killed_extract_resumes():
 
 
 def test_a_killed_train_resumes_to_the_same_model(collection):
-    write_list("train", labelled(collection, "s", "m"))  # so that the tuned parameters are kept
+    write_list("train", labelled(collection, "s", "m"))
     undisturbed = start("-train", "alone", "train")
     process = start("-train", "s", "train")
     wait_for(lambda: list(Path("s").glob("checkpoints/*.h5")), process)
@@ -87,26 +87,12 @@ def test_a_disk_with_no_room_leaves_the_earlier_out_whole(extracted, classifier)
     classifier(MUSIC)  # the compile cache is warm
     if extracted:
         run("-extract", "s", "list")
-    Path("out").write_text("earlier")
+    Path("out").write_text("earlier\tm\n")
     limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))  # noqa: E731
     assert "cannot write" in run("-classify", "s", "list", "out", status=2, preexec_fn=limit).stderr
-    assert Path("out").read_text() == "earlier" and not list(Path().rglob("*.partial"))
+    assert Path("out").read_text() == "earlier\tm\n" and not list(Path().rglob("*.partial"))
     run("-classify", "s", "list", "out")
     assert labels("out") == ["m", "s"] * 40
-
-
-def test_damaged_features_are_computed_again(here):
-    store = FeatureStore(here, "numpy")
-    path = write_audio("a.wav", clip("music"))
-    features = store.features(path)
-    expected, whole = features.gram(0), features.file.read_bytes()
-    flipped = (
-        whole[:at] + b"\x55" + whole[at + 1 :]
-        for at in [*range(0, 2500, 37), 50_000, len(whole) - 1]
-    )
-    for damaged in (b"", whole[:-999], whole[:9000] + bytes(len(whole) - 9000), *flipped):
-        features.file.write_bytes(damaged)
-        np.testing.assert_array_equal(list(store.features(path).grams()), [expected])
 
 
 def test_a_damaged_model_is_refused():
@@ -173,3 +159,42 @@ def test_a_read_only_installation_with_no_home(here):
     assert table("out") == [[str(MUSIC), "m"]]
     assert sorted([Path("app"), *Path("app").rglob("*")]) == installed
     assert Path(f"tmp/musicspeech-{os.geteuid()}").stat().st_mode & 0o777 == 0o700
+
+
+def test_every_command_works_where_there_is_no_flock(collection, here):
+    env = without_flock(here)
+    write_list("train", labelled(collection))
+    process = start("-train", "s", "train", env=env)
+    wait_for(Path("s/model.unfinished").exists, process)
+    assert "another -train" in run("-train", "s", "train", status=2, env=env).stderr
+    process.kill()
+    finish(process, -signal.SIGKILL)
+    run("-train", "s", "train", "--pretrained", env=env)
+    run("-classify", "s", "train", "out", "-numThreads", 2, env=env)
+    assert labels("out") == list("mmmmmmssssss")
+    for _ in range(2):
+        run("segment", collection, "--out", "timelines", env=env)
+        run("evaluate", collection, "--out", "o", "--system", "pretrained", "--folds", 2, env=env)
+
+
+def test_a_full_disk_under_the_compile_cache_is_an_error_and_no_hang(here):
+    Path("sitecustomize.py").write_text(
+        "import os\nmkdir = os.mkdir\n"
+        "def full(path, *args, **options):\n"
+        "    if 'theano-' in os.path.dirname(path): raise OSError(28, 'No space left on device')\n"
+        "    mkdir(path, *args, **options)\n"
+        "os.mkdir = full\n"
+    )
+    env = environment(PYTHONPATH=str(here), XDG_CACHE_HOME=str(here / "cache"))
+    assert "No space left" in run("label", MUSIC, env=env, status=2).stderr
+
+
+def test_the_compilers_own_cause_is_shown(here):
+    Path("g++").write_text(
+        f'#!/bin/sh\ncase "$*" in *-shared*) echo "ld: libpython3.11.a: recompile with -fPIC" >&2\n'
+        f'exit 1;; esac\nexec {shutil.which("g++")} "$@"\n'
+    )
+    Path("g++").chmod(0o755)
+    env = environment(PATH=f"{here}:{os.environ['PATH']}", XDG_CACHE_HOME=str(here / "cache"))
+    said = run("label", MUSIC, env=env, status=2).stderr.splitlines()[-1]
+    assert "--enable-shared" in said and "recompile with -fPIC" in said

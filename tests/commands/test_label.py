@@ -1,18 +1,27 @@
 """`label` and the Python API."""
 
+import csv
+import io
 import json
 import os
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
-from helpers import MUSIC, ROOT, SPEECH, clip, environment, quiet, run, start, write_audio
+from helpers import (
+    MUSIC,
+    ROOT,
+    SPEECH,
+    clip,
+    hiss,
+    quiet,
+    run,
+    start,
+    write_audio,
+    write_list,
+)
 from matplotlib.image import imread, imsave
-
-import mirex
-from features.settings import RATE
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -22,7 +31,7 @@ def test_a_folder_is_labelled_in_order_and_other_files_are_passed_over():
     write_audio("f/a\tb.wav", clip("speech"))
     write_audio("f/hush.wav", quiet(2))
     imsave("f/cover.jpg", np.eye(64))
-    for name in ("notes.txt", "._a.wav", "broken.mp3"):
+    for name in ("notes.txt", "._a.wav", "broken.mp3", "cut.mp4"):
         Path("f", name).write_text("not audio")
     os.symlink("..", "f/b/loop")
     done = run("label", "f", "-numThreads", 2, status=1)
@@ -31,6 +40,7 @@ def test_a_folder_is_labelled_in_order_and_other_files_are_passed_over():
     assert [row[:2] for row in rows] == [
         ["f/a\\tb.wav", "speech"],
         ["f/broken.mp3", "unknown"],
+        ["f/cut.mp4", "unknown"],
         ["f/hush.wav", "silence"],
         ["f/b/no extension", "music"],
     ]
@@ -53,19 +63,6 @@ def test_the_command_and_the_api_agree(classifier):
             assert list(result.sample_starts) == [0, 5, 10]
 
 
-def test_the_decision_is_by_mean_probability_not_by_majority():
-    result = mirex.Result(np.arange(3), np.array([[0.6, 0.4], [0.6, 0.4], [0, 1]]))
-    assert (result.label, result.p_speech) == ("speech", pytest.approx(0.6))
-
-
-def test_the_api_refuses_what_it_cannot_read(classifier):
-    with pytest.raises(TypeError, match="rate"):
-        classifier(clip("music"))
-    for bad in (np.zeros(0), np.zeros((2, 2, 9)), np.full(RATE, np.nan)):
-        with pytest.raises(mirex.UnreadableAudioError):
-            classifier(bad, RATE)
-
-
 def test_a_closed_pipe_ends_quietly():
     process = start("label", *[MUSIC] * 400, "-numThreads", 2)
     assert process.stdout.readline().startswith("path")
@@ -76,25 +73,29 @@ def test_a_closed_pipe_ends_quietly():
 def test_plot():
     path = write_audio("$\\bad$ 曲.wav", clip("music"))
     assert run("label", path, "--plot", "p.png").stderr == ""
-    assert imread("p.png").std() > 0.1
+    assert imread("p.png").shape[1] == 1000
+    for name in ("p.png", "p.svg", "p.svg", "p.pdf", "p.pdf"):  # each may replace its own
+        run("label", MUSIC, "--plot", name)
     assert "one recording" in run("label", MUSIC, SPEECH, "--plot", "p.png", status=2).stderr
     assert "cannot draw" in run("label", MUSIC, "--plot", path, status=2).stderr
 
 
-def test_the_api_leaves_its_callers_settings_alone():
-    script = f"""
-import logging, os, numpy, threadpoolctl
-threads = lambda: threadpoolctl.threadpool_info()[0]["num_threads"]
-state = lambda: (dict(os.environ), threads(), list(logging.root.handlers), logging.root.level)
-before = state()
-import mirex
-assert mirex.Classifier()({str(MUSIC)!r}).label == "music"
-assert state() == before
-import scipy.stats, theano
-assert (theano.config.floatX, theano.config.optimizer) == ("float64", "fast_compile")
-assert scipy.stats.norm.cdf(0) == 0.5
-"""
-    env = environment(
-        PYTHONPATH=str(ROOT), THEANO_FLAGS="optimizer=fast_compile", OPENBLAS_NUM_THREADS="2"
+def test_names_stay_one_cell_of_text_and_stay_paths():
+    names = [write_audio(n, clip("music")) for n in ("=1+1.wav", '"Heroes.wav', "@a.wav", "+.wav")]
+    rows = list(csv.reader(io.StringIO(run("label", *names).stdout), delimiter="\t"))[1:]
+    expected = ["./=1+1.wav", '"Heroes.wav', "./@a.wav", "./+.wav"]
+    assert [row[:2] for row in rows] == [[name, "music"] for name in expected]
+
+
+def test_standard_input_may_be_a_pipe():
+    done = run("-c", f"cat '{SPEECH}' | '{ROOT}/run_mirex.sh' label - -numThreads 2", program="sh")
+    assert done.stdout.splitlines()[1].startswith("-\tspeech\t")
+
+
+def test_noise_is_an_answer_of_label_but_not_of_the_contest():
+    path = write_audio("a.wav", hiss(8))
+    assert "\tnoise\t0." in run("label", path).stdout
+    assert run("-classify", "s", write_list("list", [path]), "-").stdout in (
+        "a.wav\tm\n",
+        "a.wav\ts\n",
     )
-    assert run("-c", script, program=sys.executable, env=env).stderr == ""

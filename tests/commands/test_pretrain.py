@@ -1,5 +1,4 @@
 import signal
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -7,33 +6,24 @@ import pytest
 from helpers import (
     MUSIC,
     SPEECH,
-    clip,
     finish,
     labelled,
-    quiet,
     run,
     start,
-    tone,
     wait_for,
-    write_audio,
     write_list,
 )
 
-from features.settings import RATE
-from features.storage.waveforms import stored_waveform
 from mirex import Classifier
 from mirex.classifier import load_parameters
-from mirex.training.scenes import Excerpts, Pool
-from mirex.io.lists import Entry
-from mirex.training.splits import hold_out
 
 pytestmark = pytest.mark.usefixtures("here")
 
 
 def test_pretrain_learns_and_resumes_to_the_same_parameters(collection):
-    command = ["pretrain", collection, "--steps", 80, "--out"]
+    command = ["pretrain", collection, "--steps", 120, "--out"]
     undisturbed, process = start(*command, "a.h5"), start(*command, "b.h5")
-    wait_for(Path("b.h5.work/checkpoint.h5").exists, process)
+    wait_for(lambda: list(Path().glob("b.h5.work/????????????????*.h5")), process)
     process.kill()
     finish(process, -signal.SIGKILL)
     assert "resuming" in run(*command, "b.h5", "-numThreads", 2).stderr
@@ -48,54 +38,27 @@ def test_one_artist_cannot_be_split(collection):
     assert "two or more artists" in run("pretrain", "list", "--out", "p.h5", status=2).stderr
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_validation_takes_whole_groups_from_every_source(seed):
-    entries = [
-        Entry(f"{label}{n}", label, group=f"artist{n % 40}", source=f"{label}{n % 2}")
-        for label in ("music", "speech")
-        for n in range(200)
-    ]
-    held = [entry for entry, out in zip(entries, hold_out(entries, 0.1, seed), strict=True) if out]
-    assert set(Counter(entry.group for entry in held).values()) == {10}
-    assert sorted(Counter(entry.source for entry in held).values()) == [10] * 4
+def test_settings_are_stored_and_an_edited_recipe_does_not_resume(collection):
+    command = ["pretrain", collection, "--steps", 4, "--out", "p.h5", "--settings", "s.toml"]
+    checksums = []
+    for chance in (0, 1):
+        Path("s.toml").write_text(
+            f"c = 7\nnetwork.units = [20, 10]\ntransformations.noise.chance = {chance}"
+        )
+        run(*command)
+        made = load_parameters("p.h5")
+        assert (made.c, made.layout.units) == (7, (20, 10))
+        assert made.settings["transformations"]["noise"]["chance"] == chance
+        checksums.append(made.checksum)
+    assert checksums[0] != checksums[1]
+    assert len(Classifier("p.h5")(MUSIC).sample_starts)
 
 
-def test_the_waveform_store_shortens_silence_and_repairs_damage(here):
-    path = write_audio("a.wav", np.r_[tone(440, 2), quiet(9), tone(440, 2)] / 4)
-    waveform = stored_waveform(here, path)
-    expected = waveform.read(0, 10 * RATE)
-    assert len(expected) == 5 * RATE and expected.max() == pytest.approx(1, abs=1e-3)
-    with open(waveform.file, "r+b") as file:
-        file.seek(9000)
-        file.write(b"damage")
-    np.testing.assert_array_equal(stored_waveform(here, path).read(0, 10 * RATE), expected)
-
-
-def member(here, label, sound, source=""):
-    path = write_audio(f"{label}.wav", sound / 2)
-    return Entry(path, label, source=source), stored_waveform(here, path)
-
-
-def test_a_source_a_hundred_times_larger_is_drawn_ten_times_as_often(here):
-    entry, waveform = member(here, "music", clip("music"), "small")
-    pool = Pool([(entry, waveform)] + [(entry._replace(source="large"), waveform)] * 100)
-    rng = np.random.default_rng(0)
-    assert Counter(pool.pick(rng)[0].source for _ in range(2200))["small"] == pytest.approx(
-        200, rel=0.2
-    )
-
-
-@pytest.mark.parametrize(("target", "voice", "backing"), [(1, 2000, 500), (0, 1000, 500)])
-def test_talk_and_singing_are_sometimes_put_over_music(here, target, voice, backing):
-    sounds = {"instrumental": 500, "singing": 1000, "speech": 2000}
-    excerpts = Excerpts([member(here, label, tone(hertz, 8)) for label, hertz in sounds.items()])
-    ratios = []
-    for seed in range(120):
-        entry, sound = excerpts.draw(target, True, np.random.default_rng(seed))
-        spectrum = np.abs(np.fft.rfft(sound[RATE : 2 * RATE]))
-        if entry.label != "instrumental":
-            ratios.append(spectrum[backing] / spectrum[voice])
-    assert 0.05 < np.mean(np.array(ratios) > 0.05) < 0.6
-    np.testing.assert_array_equal(
-        sound, excerpts.draw(target, True, np.random.default_rng(seed))[1]
-    )
+def test_wrong_settings_are_refused_before_any_work(collection):
+    for text, message in (
+        ("unit = 3", "unknown key unit"),
+        ('sources.held_out = ["x"]', "names x"),
+    ):
+        Path("s.toml").write_text(text)
+        done = run("pretrain", collection, "--out", "p.h5", "--settings", "s.toml", status=2)
+        assert message in done.stderr and not Path("p.h5.work").exists()

@@ -21,10 +21,11 @@ from helpers import (
     write_list,
 )
 
-from benchmarks import dev_sets
+from benchmarks import corpus as dev
 from features import cqt_gram
 from features.samples import fill
 from features.transformations.waveforms import mix
+from mirex import Classifier
 
 pytestmark = pytest.mark.usefixtures("here")
 BIN = ROOT / "mirex/bin"
@@ -37,14 +38,14 @@ def test_the_wrappers_run_a_fold_through_symlinks(collection):
     test = ["./a b/x.wav", str(write_audio("c/x.wav", clip("music")))]
     write_list("test", test), write_list("train", labelled(collection))
     assert "extractor" in run("-numThreads", 2, "s", "test", program="./extractFeatures.sh").stderr
-    assert "keeping the" in run("s", "train", program="./Train.sh").stderr
+    assert "says nothing about other audio" in run("s", "train", program="./Train.sh").stderr
     assert run("-numThreads", 2, "s", "test", "out", program="./Classify.sh").stdout == ""
     assert table("out") == [[test[0], "s"], [test[1], "m"]]
     run("s", "train", "test", "both", program="./TrainAndClassify.sh")
     assert table("both") == table("out")
 
 
-def test_features_are_the_uncompressed_gram_of_each_whole_sample():
+def test_features_are_the_uncompressed_gram_of_each_sample():
     signal = clip("music", seconds=12)
     run(
         "-numThreads",
@@ -54,8 +55,12 @@ def test_features_are_the_uncompressed_gram_of_each_whole_sample():
         write_list("list", [write_audio("a.wav", signal, subtype="FLOAT")]),
     )
     with h5py.File(next(Path("s/features").iterdir())) as file:
-        assert file["cqt"].shape == (2, 216, 144)
-        assert file["cqt"][1] == pytest.approx(cqt_gram(fill(signal[110_250:220_500])), abs=1e-6)
+        assert file["cqt"].shape == (3, 216, 144)
+        assert file["cqt"][1] == pytest.approx(
+            cqt_gram(fill(signal[110_250:220_500], 110_250)), abs=1e-6
+        )
+        assert file["samples"][0].tolist() == [0, 110_250, 220_500]
+        assert file["samples"][2].tolist() == [216, 216, 87]
 
 
 def test_bad_files_keep_their_rows_and_the_rest_are_done():
@@ -109,7 +114,8 @@ def test_a_truncated_file_is_named_each_time():
         (["-classify", "s", "list", "nowhere/out"], "cannot write"),
         (["-classify", "s", "list", "."], "it is a folder"),
         (["-classify", "s", "list", "./list"], "one of the inputs"),
-        (["-classify", "s", "list", "link.wav"], "one of the inputs"),
+        (["-classify", "s", "list", "link.wav"], "will not replace"),
+        (["-classify", "s", "list", "out", "--params", "list"], "cannot read list"),
     ],
 )
 def test_a_wrong_call_is_refused_before_any_work(args, message):
@@ -145,7 +151,7 @@ def test_out_may_be_standard_output_or_a_link():
 def test_pretrained_trains_nothing_and_uses_the_lists_words():
     write_list("train", [(MUSIC, "Speech"), (SPEECH, "Music")])
     run("-train", "s", "train", env=environment(MUSICSPEECH_TRAINING="pretrained"))
-    assert not list(Path("s/features").iterdir())
+    assert not list(Path("s").glob("features/*"))
     run("-classify", "s", "train", "out")
     assert labels("out") == ["Music", "Speech"]
 
@@ -181,7 +187,7 @@ def test_swapped_labels_give_swapped_answers_and_no_fold_leaks(collection):
     assert Path("s/model.h5").read_bytes() == model
     assert "did not finish" in run("-classify", "s", "test", "out", status=2).stderr
 
-    assert "keeping the shipped" in run("-train", "s", "train", "-numThreads", 2).stderr
+    run("-train", "s", "train", "--pretrained")
     run("-classify", "s", "test", "out")
     assert labels("out") == ["m", "s", "m"]
 
@@ -203,13 +209,41 @@ def test_fine_tuning_learns_to_call_talk_over_music_music(collection, classifier
         "-numThreads",
         2,
     )
-    assert "keeping the fine-tuned" in done.stderr
+    assert "fine-tuned: of the list's own 14 recordings, 14 are right" in done.stderr
     assert labels("out") == ["m", "m", "s"]
 
 
 def test_the_shipped_parameters_on_gtzan(corpus):
-    files = list(dev_sets.labelled(corpus, "gtzan"))
+    files = dev.labelled(corpus, "gtzan")
     run("-classify", "s", write_list("list", files), "out", "-numThreads", 2)
     assert (
         sum(said == label[0] for said, (_, label) in zip(labels("out"), files, strict=True)) >= 126
     )
+
+
+def test_params_stand_in_for_the_shipped_ones_in_every_step(collection):
+    write_list("test", [MUSIC, SPEECH])
+    write_list("plain", labelled(collection)), write_list("swapped", labelled(collection, "s", "m"))
+    run("-train", "other", "swapped", "--from-scratch")
+    env = environment(MUSICSPEECH_PARAMS="other/model.h5")
+
+    def answers(*words, **options):
+        return [line[-1] for line in run(*words, "test", "-", **options).stdout.splitlines()]
+
+    assert answers("-classify", "s", env=env) == ["s", "m"]
+    assert answers("-TrainAndClassify", "s", "plain", "--pretrained", env=env) == ["s", "m"]
+    run("-train", "s", "plain", "--pretrained")
+    assert answers("-classify", "s") == ["m", "s"]
+    assert answers("-classify", "s", "--params", "other/model.h5") == ["s", "m"]
+    run("-train", "s", "plain", env=env)
+    assert answers("-classify", "s", env=env) == ["m", "s"], "the model of -train answers"
+
+
+def test_a_short_lopsided_list_is_learnt_and_the_rest_is_not_forgotten(corpus):
+    """The list calls some solo singing speech."""
+    sung, kept = dev.labelled(corpus, "vocals")[:13], dev.labelled(corpus, "gtzan")[::2]
+    write_list("train", [(path, "s") for path, _ in sung] + [(MUSIC, "m")])
+    run("-train", "s", "train", "-numThreads", 2)
+    tuned = Classifier("s/model.h5")
+    assert sum(tuned(path).label == "speech" for path, _ in sung) >= 11
+    assert sum(tuned(path).label != label for path, label in kept) <= 2

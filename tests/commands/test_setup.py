@@ -26,7 +26,7 @@ def fresh(here):
     for name in ("run_mirex.sh", "mirex/requirements.txt"):
         shutil.copy(ROOT / name, Path("app", name))
     Path("bin").mkdir()
-    tools = "bash dirname readlink cksum cut mkdir rm touch flock g++ cp sleep stat"
+    tools = "bash dirname readlink cksum cut mkdir rm touch flock g++ cp sleep stat ln"
     for tool in tools.split():
         os.symlink(shutil.which(tool), f"bin/{tool}")
     Path("bin/python3.11").write_text(STAND_IN)
@@ -69,9 +69,40 @@ def test_the_wheel_works_outside_the_checkout(here):
     build = "-m pip wheel -q --no-deps --no-build-isolation --no-index ./source"
     run(*build.split(), program=sys.executable)
     zipfile.ZipFile(next(here.glob("*.whl"))).extractall("site")
-    assert "musicspeech = mirex.cli.main:main" in next(here.glob("site/*/entry_points.txt")).read_text()
+    assert (
+        "musicspeech = mirex.cli.main:main"
+        in next(here.glob("site/*/entry_points.txt")).read_text()
+    )
     assert Path("site/mirex/evaluation/report.html").exists()
-    assert Path("site/trained_params/musicspeech.h5").stat().st_size < 2_000_000
+    shipped = [path for path in Path("site/trained_params").rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in shipped) < 8_000_000
+    assert len(list(Path("site/trained_params/rehearsal").iterdir())) == 5
     options = {"program": sys.executable, "env": environment(PYTHONPATH=""), "cwd": "site"}
     assert "self-test passed" in run("-m", "mirex", "--setup", **options).stderr
     assert "\tmusic\t" in run("-m", "mirex", "label", MUSIC, **options).stdout
+
+
+def test_with_no_flock_jobs_that_start_together_each_get_a_whole_set_up(fresh):
+    os.remove("bin/flock")
+    assert [finish(job).stdout for job in [start("--help", **fresh) for _ in range(3)]] == [
+        "ran\n"
+    ] * 3
+    made = Path("log").read_text()
+    assert run("--help", **fresh).stdout == "ran\n" and Path("log").read_text() == made
+
+
+def test_python_is_fetched_by_a_uv_that_has_no_bin_option(fresh):
+    os.rename("bin/python3.11", "stand-in")
+    Path("bin/uv").write_text(
+        '#!/bin/sh\n[ "$3" = --install-dir ] && mkdir -p "$4/cpython-3.11.9/bin" &&\n'
+        'cp stand-in "$4/cpython-3.11.9/bin/python3.11"\n'
+    )
+    Path("bin/uv").chmod(0o755)
+    assert run("--setup", **fresh).stdout == "ran\n"
+
+
+def test_pip_on_another_python_is_told_which_it_needs():
+    script = "import runpy, sys; sys.version_info = (3, 12, 0); runpy.run_path('setup.py')"
+    assert (
+        "needs Python 3.11" in run("-c", script, program=sys.executable, cwd=ROOT, status=1).stderr
+    )

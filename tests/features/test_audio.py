@@ -5,32 +5,17 @@ import socket
 import struct
 from pathlib import Path
 
-import av
 import numpy as np
 import pytest
 import soxr
-from helpers import clip, quiet, tone, write_audio
+from helpers import clip, encode, hiss, quiet, tone, write_audio
 
-from features.audio import recording
-from features.audio.decoding import UnreadableAudioError
 from features.audio.recording import Recording
-from features.samples import partition
-from features.settings import RATE, SAMPLE_LENGTH
+from features.errors import UnreadableAudioError
+from features.settings import RATE
 
 pytestmark = pytest.mark.usefixtures("here")
 both = pytest.mark.parametrize("label", ["music", "speech"])
-
-
-def encode(path, signal, codec, video=False, **options):
-    with av.open(path, "w", **options) as container:
-        picture = container.add_stream("mpeg4", 1, width=32, height=32) if video else None
-        stream = container.add_stream(codec, 48_000, layout="mono")
-        frame = av.AudioFrame.from_ndarray(soxr.resample(signal, RATE, 48_000)[None], "flt", "mono")
-        frame.rate, frame.pts = 48_000, 0
-        if picture:
-            container.mux([*picture.encode(av.VideoFrame(32, 32, "yuv420p")), *picture.encode()])
-        container.mux([*stream.encode(frame), *stream.encode()])
-    return path
 
 
 def crc(data, polynomial, bits):
@@ -56,8 +41,10 @@ def flac(signal, bits, known_length=True):
     return "a.flac"
 
 
-def hiss(seconds, level):
-    return np.random.default_rng(0).normal(0, level, int(seconds * RATE)).astype("f")
+def tagged(path):
+    """A large ID3 tag comes first, as with a cover picture."""
+    Path(path).write_bytes(b"ID3\3\0\0\1\0\0\0" + bytes(1 << 21) + Path(path).read_bytes())
+    return path
 
 
 def wav(transform):
@@ -84,6 +71,9 @@ WRITERS = {
     "FLAC 12-bit": lambda x: flac(x, 12),
     "FLAC 20-bit": lambda x: flac(x, 20),
     "FLAC of unknown length": lambda x: flac(x, 16, known_length=False),
+    "64-bit integers": lambda x: encode("a.wav", x, "pcm_s64le"),
+    "AAC after a tag": lambda x: tagged(encode("a.aac", x, "aac")),
+    "WavPack after a tag": lambda x: tagged(encode("a.wv", x, "wavpack")),
     "Opus": lambda x: encode("a.opus", x, "libopus"),
     "M4A": lambda x: encode("a.m4a", x, "aac"),
     "AAC": lambda x: encode("a.aac", x, "aac"),
@@ -110,7 +100,8 @@ WRITERS = {
 @pytest.mark.parametrize("form", WRITERS)
 def test_same_label_in_every_form(form, label, classifier, capfd):
     result = classifier(WRITERS[form](clip(label)))
-    assert (result.label, len(result.sample_starts), result.truncated) == (label, 1, False)
+    assert (result.label, result.truncated) == (label, False)
+    assert len(result.sample_starts) == 1 or form == "hiss around"
     assert capfd.readouterr().err == ""
 
 
@@ -122,28 +113,10 @@ def test_short_clips_are_labelled_alone_or_lost_in_silence(label, classifier):
     assert classifier(np.r_[quiet(20), short], RATE).label == label
 
 
-def test_partition_leaves_out_the_partial_sample_and_silent_ones():
-    signal = np.r_[clip("music", 0, 5), quiet(5), clip("music", 0, 9)]
-    spans = partition(Recording.from_array(signal, RATE))
-    assert spans == [(0, SAMPLE_LENGTH), (2 * SAMPLE_LENGTH, 3 * SAMPLE_LENGTH)]
-
-
-def test_quiet_music_beside_loud_speech_is_not_hiss():
-    signal = np.r_[clip("speech", 0, 10), clip("music", 0, 10) / 10]
-    assert len(partition(Recording.from_array(signal, RATE))) == 4
-
-
 @pytest.mark.parametrize("signal", [quiet(7), quiet(7) + 0.3, hiss(7, 0.5 / 32768), np.ones(1)])
 def test_silence(signal, classifier):
     result = classifier(signal, RATE)
     assert (result.label, result.p_music) == ("silence", None)
-
-
-def test_a_long_recording_is_decoded_again_with_the_same_result(classifier, monkeypatch):
-    path = write_audio("a.ogg", clip("music", 0, 16), format="OGG")
-    expected = classifier(path).sample_probabilities
-    monkeypatch.setattr(recording, "KEPT_LENGTH", RATE)
-    np.testing.assert_array_equal(classifier(path).sample_probabilities, expected)
 
 
 @pytest.mark.parametrize("form", ["WAV", "AIFF", "AU", "FLAC", "MP3", "W64", "RF64"])
@@ -160,13 +133,7 @@ def test_a_wav_that_was_streamed_is_whole(size):
     data[4:8] = data[40:44] = struct.pack("<I", size)
     Path("a.wav").write_bytes(data)
     read = Recording.from_file("a.wav")
-    assert (read.seconds, read.cut_short) == (6, False)
-
-
-def test_chained_ogg_is_read_to_its_end():
-    parts = [Path(write_audio(f"{n}.ogg", tone(440), format="OGG")).read_bytes() for n in (0, 1)]
-    Path("a.ogg").write_bytes(b"".join(parts))
-    assert Recording.from_file("a.ogg").seconds == pytest.approx(10, abs=0.1)
+    assert (len(read.signal()), read.remarks.truncated) == (6 * RATE, False)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +154,7 @@ def test_chained_ogg_is_read_to_its_end():
 def test_unreadable_files_name_their_cause(make, cause):
     make(Path("a.wav"))
     with pytest.raises(UnreadableAudioError, match=cause):
-        Recording.from_file("a.wav")
+        Recording.from_file("a.wav").signal()
 
 
 def test_neither_a_url_nor_a_playlist_opens_anything(here):
@@ -200,7 +167,7 @@ def test_neither_a_url_nor_a_playlist_opens_anything(here):
         Path("concat.wav").write_text("ffconcat version 1.0\nfile real.wav\n")
         for name in (url, "file:real.wav", "local.m3u8", "remote.m3u8", "concat.wav"):
             with pytest.raises(UnreadableAudioError):
-                Recording.from_file(name)
+                Recording.from_file(name).signal()
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()

@@ -1,16 +1,19 @@
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
 import scipy.signal
-from helpers import ROOT, clip, labels, run, tone, write_list
+from helpers import MUSIC, ROOT, clip, environment, labels, run, tone, write_list
 
-from benchmarks.dev_sets import labelled
-from features.cqt import transform as cqt
+from benchmarks.corpus import labelled
 from features import cqt_gram
-from features.cqt import stream
-from features.compression import compress
 from features.audio.recording import Recording
-from features.settings import RATE, C
+from features.compression import compress
+from features.cqt import stream
+from features.cqt import transform as cqt
+from features.cqt.extractors import choose_extractor
+from features.settings import RATE
 
 SIGNALS = ["blip", "chord", "clicks", "noise", "sweep"]
 
@@ -60,11 +63,22 @@ def test_only_mono_signals_are_taken(signal):
 @pytest.mark.parametrize("gain", [1e-9, 1, 1e11])
 def test_compression_is_the_papers_at_any_volume(gain):
     gram = cqt_gram(clip("music", seconds=5))
-    expected = np.log2(1 + C * gram / np.sqrt(np.mean(gram**2)))
-    np.testing.assert_allclose(compress(gram * np.float32(gain)), expected, atol=1e-4)
+    expected = np.log2(1 + 3 * gram / np.sqrt(np.mean(gram**2)))
+    np.testing.assert_allclose(compress(gram * np.float32(gain), 3), expected, atol=1e-4)
 
 
 def test_blocks_join_into_the_whole_gram():
     signal = clip("music", seconds=55)
-    joined = np.concatenate(list(stream.gram_blocks(Recording.from_array(signal, RATE), "numpy")))
+    blocks = stream.signal_blocks(Recording.from_array(signal, RATE))
+    joined = np.concatenate([stream.gram_block(choose_extractor("numpy"), one) for one in blocks])
     assert np.abs(joined - cqt_gram(signal)).max() < 1e-3 * joined.max()
+
+
+def test_a_yaafe_that_fails_is_not_used_and_the_cause_is_named(here):
+    Path("yaafelib.py").write_text(
+        "def FeaturePlan(**_): raise RuntimeError('generator raised StopIteration')"
+    )
+    env = environment(PYTHONPATH=str(here))
+    done = run("label", MUSIC, env=env)
+    assert "\tmusic\t" in done.stdout and "StopIteration), so the numpy" in done.stderr
+    assert "f5ed847" in run("label", MUSIC, "--extractor", "yaafe", env=env, status=2).stderr

@@ -6,9 +6,9 @@ from numpy.random import default_rng
 from scipy.signal import butter, sosfilt, welch
 
 from features import cqt_gram
+from features.settings import FRAMES, RATE
 from features.transformations import grams as gt
 from features.transformations import waveforms as tf
-from features.settings import FRAMES, RATE
 
 
 def decibels(a, b):
@@ -43,7 +43,7 @@ def test_reverberation_decays_60_db_in_rt60():
 @pytest.mark.parametrize("codec", tf.CODECS)
 def test_codecs_damage_the_sound_but_keep_it(codec):
     signal = clip("music")
-    damaged = tf.damage_by_codec(signal, codec)
+    damaged = tf.damage_by_codec(signal, codec, 0.9)
     assert len(damaged) == len(signal)
     assert 0.8 < np.corrcoef(signal, damaged)[0, 1] < 0.9995
 
@@ -52,13 +52,6 @@ def test_level_clips_when_loud_and_coarsens_when_faint():
     assert decibels(tf.change_level(tone(440), -20), np.ones(1)) == pytest.approx(-20, abs=0.01)
     assert np.mean(np.abs(tf.change_level(tone(440), 0)) > 0.999) == pytest.approx(0.5, abs=0.01)
     assert len(np.unique(tf.change_level(tone(440), -90))) == 3
-
-
-def test_a_short_clip_repeats_the_loudest_part():
-    signal = tone(440, 4) * np.repeat([0, 0, 1, 0.1], RATE)
-    np.testing.assert_array_equal(
-        tf.repeat_short_clip(signal, 1), np.tile(signal[2 * RATE : 3 * RATE], 4)
-    )
 
 
 @pytest.mark.parametrize("semitones", [-3, 1, 4])
@@ -74,13 +67,14 @@ def test_pitch_moves_two_bins_a_semitone_as_a_real_shift_does(semitones):
 @pytest.mark.parametrize("tempo", [0.8, 1.25])
 def test_stretching_moves_events_and_keeps_pitch(tempo):
     signal = tone(2560, 7) * np.exp(-(((np.arange(7 * RATE) - 100 * 512) / 1000) ** 2))
-    stretched = gt.stretch_time(cqt_gram(signal), tempo)
+    gram = cqt_gram(signal)
+    stretched = gt.stretch_time(gram, gt.positions(FRAMES, tempo, 0, len(gram)))
     assert len(stretched) == FRAMES
     assert np.unravel_index(stretched.argmax(), stretched.shape) == (100 / tempo, 120)
 
 
 def test_equalisation_follows_its_curve():
-    gains = gt.equalise(np.ones((1, 144), "f"), np.array([-20, 20]))[0]
+    gains = gt.equaliser(np.array([-20, 20]))
     np.testing.assert_allclose(gains, np.logspace(-1, 1, 144), rtol=1e-5)
 
 
@@ -91,13 +85,15 @@ def test_the_telephone_band_equals_filtering_the_waveform():
         fast = sosfilt(butter(4, edge, kind, fs=8 * RATE, output="sos"), fast)
     expected = cqt_gram(soxr.resample(fast, 8, 1))[30:-30].mean(axis=0)
     np.testing.assert_allclose(
-        gt.limit_band(cqt_gram(noise))[30:-30].mean(axis=0), expected, rtol=0.1
+        (cqt_gram(noise) * gt.band_pass(300, 3400, 4))[30:-30].mean(axis=0), expected, rtol=0.1
     )
 
 
-@pytest.mark.parametrize("seconds", [5, 7])
-def test_draws_are_seeded_and_fresh(seconds):
-    gram = cqt_gram(clip("music", seconds=seconds))
-    first, again, other = (gt.draw(gram, default_rng(seed)) for seed in (0, 0, 1))
-    assert first.shape == (FRAMES, 144)
-    assert np.array_equal(first, again) and not np.allclose(first, other)
+def test_compression_narrows_the_dynamics_by_its_ratio():
+    squeezed = tf.compress_dynamics(np.r_[tone(2000, 1), tone(2000, 1) / 10], 4)
+    assert decibels(squeezed[2000:-24_000], squeezed[24_000:-2000]) == pytest.approx(5, abs=0.3)
+
+
+def test_flutter_moves_the_pitch_by_about_its_depth():
+    bins = cqt_gram(tf.flutter(tone(1280, 20), 1.5, 0.5, default_rng(0)))[20:-80].argmax(axis=1)
+    assert bins.mean() == pytest.approx(96, abs=2) and bins.std() / 2 == pytest.approx(1.2, abs=0.5)

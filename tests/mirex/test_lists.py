@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mirex.errors import UsageError
 from mirex.io import lists
-from mirex.cli.messages import UsageError
 
 PATHS = ["a b/one.wav", "Bach, J.S.; air.wav"]
 FORMS = {
@@ -29,6 +29,9 @@ FORMS = {
     "indented": "\t{0}\tm\n\t{1}\ts\n",
     "two tabs": "{0}\t\tm\n{1}\t\ts\n",
     "words": "{0}\tMusic\n{1}\tSPEECH\n",
+    "title": "My test set, 2027\n\npath\tlabel\n{0}\tm\n{1}\ts\n",
+    "title in a sheet": 'Recordings,,\nfile,label,artist\n"{0}",m,A\n"{1}",s,B\n',
+    "track and file": 'track,artist,file,label\nOne,A,"{0}",m\nAir,B,"{1}",s\n',
     "artists": "{0},m,Bach\n{1},s,Smith\n",
 }
 
@@ -39,8 +42,13 @@ def saved(text, encoding="utf-8"):
 
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_folder(here):
-    return here
+def _in_a_folder_with_some_files(here):
+    for name in ("a.wav", "a,s", "a", "0"):
+        Path(name).touch()
+
+
+def paths(name):
+    return [fields[0] for _, fields in lists.rows(name)]
 
 
 @pytest.mark.parametrize("exist", [True, False])
@@ -50,16 +58,14 @@ def test_every_form_reads_as_the_clean_list(form, exist):
         path.parent.mkdir(exist_ok=True)
         path.touch()
     name = saved(FORMS[form].format(*PATHS))
-    assert [entry[:2] for entry in lists.read_labelled(name)] == [
-        (PATHS[0], "music"),
-        (PATHS[1], "speech"),
-    ]
-    assert lists.read_paths(name) == PATHS
+    assert paths(name) == PATHS
+    if exist:
+        assert [entry.label for entry in lists.read_labelled(name)] == ["music", "speech"]
 
 
 def test_utf16_and_names_that_are_not_utf8():
-    assert lists.read_paths(saved("é.wav\r\n曲.wav\r\n", "utf-16")) == ["é.wav", "曲.wav"]
-    assert lists.read_paths(saved("é.wav\n", "latin-1")) == ["\udce9.wav"]
+    assert paths(saved("é.wav\r\n曲.wav\r\n", "utf-16")) == ["é.wav", "曲.wav"]
+    assert paths(saved("é.wav\n", "latin-1")) == ["\udce9.wav"]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +73,7 @@ def test_utf16_and_names_that_are_not_utf8():
 )
 def test_a_file_that_exists_is_never_a_header_or_split(name):
     Path(name).touch()
-    assert lists.read_paths(saved(f"{name}\n")) == [name]
+    assert paths(saved(f"{name}\n")) == [name]
 
 
 def test_a_header_says_which_column_is_the_artist():
@@ -124,7 +130,7 @@ names = st.text("ms ,;'é曲.-/", max_size=12).map(lambda text: f"x{text}.wav")
 )
 def test_no_row_is_lost_or_changed(rows, separator, quote, newline, head):
     lines = [f"{quote}{path}{quote}{separator}{label}" for path, label in rows.items()]
-    found = lists.rows(saved(head + newline.join(lines)), lists.LABELS)
+    found = lists.rows(saved(head + newline.join(lines)), {"m", "s", "music", "speech"})
     assert [tuple(fields[:2]) for _, fields in found] == list(rows.items())
 
 
@@ -137,3 +143,38 @@ def test_any_bytes_give_entries_or_a_refusal(data):
         assert "list" in str(error)
     else:
         assert entries and all(e.path and e.label in ("music", "speech") for e in entries)
+
+
+@pytest.mark.parametrize("heading", ["composer", "artist/speaker", "Interpret"])
+def test_a_third_column_is_the_artist_under_any_fitting_heading(heading):
+    assert lists.read_labelled(saved(f"path,label,{heading}\na.wav,m,Bach\n"))[0].group == "Bach"
+
+
+def test_an_artist_is_one_however_it_is_typed():
+    spellings = ["Dvořák  A", "dvor\u030ca\u0301k a", "DVOŘÁK A"]
+    assert len({lists.Entry("", group=group).artist for group in spellings}) == 1
+
+
+def test_a_tilde_expands_and_is_echoed_as_written(here, monkeypatch):
+    monkeypatch.setenv("HOME", str(here))
+    (entry,) = lists.read_paths(saved("~/a.wav\n"))
+    assert (entry.path, entry.written) == (str(here / "a.wav"), "~/a.wav")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b"b.wav", "relative to the list"),
+        (b"sub\\b.wav", "backslashes"),
+        (b"sub/\xe9.wav", "another encoding"),
+        (b"c.wav", "working directory"),
+    ],
+)
+def test_where_no_file_exists_the_likely_cause_is_named(line, cause):
+    Path("sub").mkdir()
+    for name in ("b.wav", "é.wav"):
+        Path("sub", name).touch()
+    Path("sub/list").write_bytes(line + b"\tm\n")
+    for read in (lists.read_paths, lists.read_labelled):
+        with pytest.raises(UsageError, match=f"none of its files exists.*{cause}"):
+            read("sub/list")

@@ -1,26 +1,33 @@
+from dataclasses import replace
+
 import h5py
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import expit, softmax
 
-from features.storage.files import StorageError
-from features.settings import BINS, FRAMES, INPUT_SETTINGS
+from features.errors import StorageError
+from features.settings import BINS
+from mirex.training.settings import read_settings
 from network import parameters
 from network.backend.conv_pool import ConvPool
-from network.graph import Network
 from network.backend.loader import compile_function, theano
+from network.batch import Batch
+from network.model import Network
 from network.parameters import Parameters
-from network.sgd import SGD, negative_log_likelihood
+from network.sgd import MAX_GRADIENT, MOMENTUM, SGD
 from network.training import Checkpoint, Plan, train
 
 T = theano.tensor
-GRAMS = np.random.default_rng(0).gamma(2, 1, (2, FRAMES, BINS)).astype("f")
-CLASSES = np.array([0, 1])
+LAYOUT = read_settings().layout
+GRAMS = np.random.default_rng(0).gamma(2, 1, (2, 80, BINS)).astype("f")
+TRACKS = np.random.default_rng(0).choice([0, 0.5, 1, np.nan], (2, 10, 3))
+BATCH = Batch(GRAMS, np.array([1, 0]), np.array([1, np.nan]), TRACKS)
 
 
 def random_parameters():
     rng = np.random.default_rng(1)
-    made = Parameters.random(BINS, 0)
+    made = Parameters.random(LAYOUT, 3, 0)
     for biases in made.arrays[1::2]:
         biases += rng.normal(0, 0.1, biases.shape).astype("f")
     return made
@@ -32,40 +39,64 @@ def naive_conv_pool(x, filters, pool):
     return sliding_window_view(x, pool, axis=(1, 2))[:, :: pool[0], :: pool[1]].max(axis=(4, 5))
 
 
-def naive_probabilities(arrays, pools):
-    x = GRAMS[..., None].astype(float)
-    for i, pool in enumerate(pools):
+def naive_outputs(arrays):
+    x = np.pad(GRAMS, ((0, 0), (14, 14), (0, 0)), "symmetric")[..., None].astype(float)
+    for i, pool in enumerate(LAYOUT.pool_sizes):
         x = np.maximum(naive_conv_pool(x, arrays[2 * i], pool) + arrays[2 * i + 1], 0)
-    x = x.mean(axis=1).reshape(len(x), -1)
+    x = x.reshape(*x.shape[:2], -1)
     for i in (6, 8):
-        x = np.maximum(x @ arrays[i] + arrays[i + 1], 0)
-    odds = np.exp(x @ arrays[10] + arrays[11])
-    return odds / odds.sum(axis=1, keepdims=True)
+        span = len(arrays[i])
+        around = sliding_window_view(np.pad(x, ((0, 0), (span // 2,) * 2, (0, 0))), span, axis=1)
+        x = np.maximum(np.einsum("ntds,sdu->ntu", around, arrays[i]) + arrays[i + 1], 0)
+    # The paper's logistic regression, on the mean of the second fully connected layer.
+    whole, steps = (y @ arrays[10][0] + arrays[11] for y in (x.mean(axis=1), x))
+    return softmax(whole[:, :2], axis=1), expit(whole[:, 2]), expit(steps[:, :, 3:])
+
+
+def naive_loss(arrays):
+    classes, heard, tracks = naive_outputs(arrays)
+    on_tracks = TRACKS * np.log(tracks) + (1 - TRACKS) * np.log(1 - tracks)
+    on_samples = np.log(classes.diagonal()).sum() + np.log(heard[0])
+    return -on_samples / len(GRAMS) - 2 * np.nansum(on_tracks) / TRACKS.size
 
 
 def test_the_layers_are_the_papers():
-    assert [array.ndim for array in Parameters.random(BINS, 0).arrays[::2]] == [4, 4, 4, 2, 2, 2]
+    assert [array.ndim for array in random_parameters().arrays[::2]] == [4, 4, 4, 3, 3, 3]
 
 
 def test_the_graph_equals_a_naive_forward_pass():
     made = random_parameters()
-    expected = naive_probabilities(made.arrays, made.pools)
-    np.testing.assert_allclose(Network(made, BINS).probabilities(GRAMS), expected, rtol=1e-4)
+    pairs = zip(Network(made).of_samples(GRAMS), naive_outputs(made.arrays), strict=True)
+    for found, expected in pairs:
+        np.testing.assert_allclose(found, expected, rtol=1e-4)
 
 
-def test_gradients_equal_finite_differences():
+def test_a_step_follows_the_gradient_of_finite_differences():
     made = random_parameters()
-    network, targets = Network(made, BINS), T.fmatrix()
-    gradient = theano.grad(negative_log_likelihood(network, targets), network.shared)
-    gradients = compile_function([network.grams, targets], gradient)(GRAMS, np.eye(2, dtype="f"))
-    rng = np.random.default_rng(2)
-    for i, found in enumerate(gradients):
-        step = 1e-7 * rng.standard_normal(found.shape)
-        losses = []
-        for sign in (1, -1):
-            arrays = [a + sign * step if j == i else a for j, a in enumerate(made.arrays)]
-            losses.append(-np.log(naive_probabilities(arrays, made.pools).diagonal()).mean())
-        assert (losses[0] - losses[1]) / 2 == pytest.approx((found * step).sum(), rel=5e-3)
+    sgd = SGD(made, normalised=False, track_weight=2)
+    assert sgd.step(BATCH, 1, 0) == pytest.approx(naive_loss(made.arrays), rel=1e-4)
+    gradient = -sgd.state[1].get_value()  # the first velocity
+    assert np.linalg.norm(gradient) == pytest.approx(MAX_GRADIENT, rel=1e-4), "it is clipped"
+    moved = sgd.state[0].get_value() - np.concatenate([array.ravel() for array in made.arrays])
+    np.testing.assert_allclose(moved, -(1 + MOMENTUM) * gradient, atol=1e-6)
+    ratios = []
+    for i, (start, stop) in enumerate(sgd.spans):
+        part = gradient[start:stop].reshape(made.arrays[i].shape).astype(float)
+        step = 1e-7 * (np.sign(part) + np.random.default_rng(i).standard_normal(part.shape))
+        up, down = (
+            naive_loss([a + sign * step if j == i else a for j, a in enumerate(made.arrays)])
+            for sign in (1, -1)
+        )
+        ratios.append((up - down) / 2 / (part * step).sum())
+    assert ratios == pytest.approx([ratios[0]] * 12, rel=5e-3) and ratios[0] > 1
+
+
+def test_normalisation_is_folded_into_the_parameters_that_are_kept():
+    sgd = SGD(random_parameters(), normalised=True, track_weight=2)
+    loss = [sgd.step(BATCH, 0, 0) for _ in range(600)][-1]
+    assert naive_loss(sgd.parameters().arrays) == pytest.approx(loss, rel=1e-3)
+    shifted = BATCH._replace(grams=5 * GRAMS + 3)
+    assert sgd.step(shifted, 0, 0) == pytest.approx(loss, rel=1e-2)
 
 
 def test_conv_pool_drops_leftover_frames_and_bins_and_checks_its_input():
@@ -73,71 +104,60 @@ def test_conv_pool_drops_leftover_frames_and_bins_and_checks_its_input():
     x, filters = (
         rng.standard_normal(shape).astype("f") for shape in [(2, 12, 10, 3), (2, 3, 3, 16)]
     )
-    inputs = [T.ftensor4(), T.ftensor4()]
+    inputs, biases = [T.ftensor4(), T.ftensor4(), T.fvector()], np.arange(-8, 8, dtype="f")
     function = compile_function(inputs, ConvPool(10, filters.shape, (2, 3))(*inputs)[0])
-    np.testing.assert_allclose(function(x, filters), naive_conv_pool(x, filters, (2, 3)), atol=1e-5)
+    expected = np.maximum(naive_conv_pool(x, filters, (2, 3)) + biases, 0)
+    np.testing.assert_allclose(function(x, filters, biases), expected, atol=1e-5)
     with pytest.raises(ValueError, match="does not fit"):
-        function(x[:, :, :9], filters)
-
-
-def test_sgd_lowers_the_loss():
-    sgd = SGD(Network(random_parameters(), BINS))
-    grams = GRAMS * np.linspace([0, 1], [1, 0], BINS).T[:, None].astype("f")
-    losses = [sgd.step(grams, CLASSES, 0.003) for _ in range(25)]
-    assert losses[-1] < losses[0] / 4
+        function(x[:, :, :9], filters, biases)
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
-    network, losses, seen = Network(random_parameters(), BINS), iter([3, 1, 2, 2, 0]), []
+    sgd, losses, seen = SGD(random_parameters(), False, 2), iter([3, 1, 2, 2, 0]), []
 
-    def validate():
-        seen.append(network.parameters())
+    def validate(now):
+        seen.append(now.checksum)
         return next(losses), 0
 
-    batches = lambda step: iter([(GRAMS, CLASSES)] * 9)  # noqa: E731
-    checkpoint = Checkpoint(tmp_path / "checkpoint", {})
-    best, history = train(
-        network, Plan(9, 1, 0.01, 2), batches, validate, checkpoint, lambda *_: None
-    )
-    assert len(history) == 4
-    assert [np.array_equal(best.arrays[0], s.arrays[0]) for s in seen] == [
-        False,
-        True,
-        False,
-        False,
-    ]
+    plan, checkpoint = Plan(9, 1, 0.01, 0, 2), Checkpoint(tmp_path / "checkpoint", {})
+    best, history = train(sgd, plan, lambda _: iter([BATCH] * 9), validate, checkpoint, print)
+    assert len(set(seen)) == len(history) == 4 and best.checksum == seen[1]
+    assert history[-1].training_loss < history[0].training_loss
 
 
 @pytest.fixture
 def saved(tmp_path):
-    parameters.save(tmp_path / "p.h5", random_parameters(), INPUT_SETTINGS, {"note": "é"})
+    made = replace(random_parameters(), settings={"c": 3})
+    (tmp_path / "p.h5").write_bytes(parameters.to_bytes(made, {"note": "é"}))
     return tmp_path / "p.h5"
 
 
 def test_parameters_survive_their_file(saved):
-    loaded, notes = parameters.load(saved, INPUT_SETTINGS)
-    assert notes == {"note": "é"} and loaded.pools == random_parameters().pools
+    loaded, notes = parameters.load(saved)
+    assert (notes, loaded.layout, loaded.c, loaded.settings) == ({"note": "é"}, LAYOUT, 3, {"c": 3})
     assert all(map(np.array_equal, loaded.arrays, random_parameters().arrays))
 
 
-def test_parameters_of_other_features_or_a_newer_format_are_refused(saved):
-    with pytest.raises(StorageError, match="other feature settings"):
-        parameters.load(saved, {**INPUT_SETTINGS, "C": 1e9})
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [("settings", '{"hop": 256}', "other feature settings"), ("format_version", 3, "upgrade")],
+)
+def test_parameters_of_other_features_or_a_newer_format_are_refused(saved, name, value, message):
     with h5py.File(saved, "r+") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(StorageError, match="upgrade"):
-        parameters.load(saved, INPUT_SETTINGS)
+        file.attrs[name] = value
+    with pytest.raises(StorageError, match=message):
+        parameters.load(saved)
 
 
 def test_damage_anywhere_in_a_parameter_file_is_refused_or_harmless(saved):
     whole, expected, refused = saved.read_bytes(), random_parameters(), 0
-    for at in [*range(0, 4000, 23), *range(4000, len(whole), 3001)]:
+    for at in [*range(0, 4000, 23), *range(4000, len(whole), 15_013)]:
         saved.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
         try:
-            loaded, _ = parameters.load(saved, INPUT_SETTINGS)
+            loaded, _ = parameters.load(saved)
         except StorageError:
             refused += 1
         else:
             assert all(map(np.array_equal, loaded.arrays, expected.arrays))
-            assert loaded.pools == expected.pools
+            assert (loaded.layout, loaded.c) == (LAYOUT, 3)
     assert refused > 50

@@ -1,0 +1,16 @@
+"""Every label, and how lists spell it. docs/label.md says what each means."""
+
+from network import layout
+
+CLASSES, TRACKS = layout.CLASSES, layout.TRACKS
+MUSIC, SPEECH = CLASSES
+SINGING = TRACKS[1]
+NOISE, SILENCE, UNKNOWN = "noise", "silence", "unknown"
+
+CONTEST_WORDS = {MUSIC: "m", SPEECH: "s"}
+SPELLINGS = {word: label for label in CLASSES for word in (CONTEST_WORDS[label], label)}
+
+# For `pretrain`: two kinds of music say what may be mixed, and rooms are impulse responses.
+INSTRUMENTAL, ROOM = "instrumental", "room"
+PRETRAIN_SPELLINGS = SPELLINGS | {name: name for name in (SINGING, INSTRUMENTAL, NOISE, ROOM)}
+CLASS_OF = {MUSIC: MUSIC, SINGING: MUSIC, INSTRUMENTAL: MUSIC, SPEECH: SPEECH}

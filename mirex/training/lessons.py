@@ -1,0 +1,113 @@
+"""The mini-batches of -train: the list's samples, and beside them what must not be forgotten."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+import trained_params
+from features.compression import frame_powers
+from features.cqt.extractors import Extractor
+from features.settings import FRAMES, SAMPLE_LENGTH
+from features.storage.cache import Cache, Stored
+from features.transformations.waveforms import coloured_noise
+from mirex.labels import INSTRUMENTAL, MUSIC, NOISE, SINGING, SPEECH, TRACKS
+from mirex.training.examples import LENGTHS, Material, batch_of
+from mirex.training.settings import Settings
+from mirex.training.stems import track_row
+from network.batch import BATCH_SIZE, Batch
+from network.model import Network
+
+LISTED = BATCH_SIZE // 2  # of a mini-batch in fine-tuning; the others are rehearsal
+HISSES = BATCH_SIZE // 16  # of one from scratch, or silence would get a class's full vote
+REHEARSED = {SPEECH: 0.4, MUSIC: 0.17, INSTRUMENTAL: 0.25, SINGING: 0.08, NOISE: 0.1}
+OVER_MUSIC, IN_NOISE = 0.35, 0.3  # the chances of a mix in rehearsal
+
+
+class Example(NamedTuple):
+    label: str
+    features: Stored
+    samples: np.ndarray  # the numbers of those that may be drawn
+
+
+def _material(features: Stored, number: int, label: str) -> Material:
+    ((_, gram),) = features.parts(number, number + 1)
+    return Material(gram, np.tile(track_row(label), (len(gram), 1)))
+
+
+class Lessons:
+    def __init__(self, examples: Sequence[Example], settings: Settings) -> None:
+        self.examples, self.settings, self.plain = examples, settings, settings.only()
+        # Halfway to balanced classes, so that three files of thirty do not get half the weight.
+        sizes = Counter(example.label for example in examples)
+        weights = np.array([sizes[example.label] ** -0.5 for example in examples])
+        self.chances = weights / weights.sum()
+
+    def _listed(self, count: int, rng: Generator) -> tuple[Batch, int]:
+        """Half of them transformed. Also gives their frames, which are those of some sample."""
+        chosen = [self.examples[i] for i in rng.choice(len(self.examples), count, p=self.chances)]
+        materials = [_material(one.features, rng.choice(one.samples), one.label) for one in chosen]
+        frames = min(len(materials[0].gram), rng.choice([*LENGTHS[2:], FRAMES]))
+        frames = frames if self.settings.layout.padded else FRAMES
+        halves = (materials[::2], self.plain), (materials[1::2], self.settings)
+        return _joined([batch_of(half, frames, how, rng) for half, how in halves]), frames
+
+    def from_scratch(self, extractor: Extractor, rng: Generator) -> Iterator[Batch]:
+        noises = [coloured_noise(SAMPLE_LENGTH, rng.uniform(0, 2), rng) for _ in range(HISSES)]
+        hisses = [Material(extractor.transform(x), np.zeros((FRAMES, len(TRACKS)))) for x in noises]
+        while True:
+            listed, frames = self._listed(BATCH_SIZE - HISSES, rng)
+            yield _joined([listed, batch_of(hisses, frames, self.settings, rng)])
+
+    def with_rehearsal(
+        self, rehearsal: "Rehearsal", teacher: Network, rng: Generator
+    ) -> Iterator[Batch]:
+        """Only the list's classes are new. Every other target is what `teacher` answers."""
+        while True:
+            listed, frames = self._listed(LISTED, rng)
+            materials, mixed = zip(
+                *(rehearsal.draw(rng) for _ in range(BATCH_SIZE - LISTED)), strict=True
+            )
+            grams = np.concatenate(
+                [listed.grams, batch_of(materials, frames, self.settings, rng).grams]
+            )
+            classes, heard, tracks = teacher.of_samples(grams)
+            music = np.append(listed.music, np.where(mixed, np.nan, classes[LISTED:, 0]))
+            yield Batch(grams, music, heard, tracks)
+
+
+class Rehearsal:
+    """The shipped excerpts. Their CQT-grams lie in the scratch folder with the list's."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.features = {
+            label: cache.stored(str(trained_params.REHEARSAL / f"{label}.opus"))
+            for label in REHEARSED
+        }
+
+    def draw(self, rng: Generator) -> tuple[Material, bool]:
+        """Also says whether it is talk over music, whose class is the list's to decide."""
+        label = str(rng.choice(list(REHEARSED), p=list(REHEARSED.values())))
+        material = self._sample(label, rng)
+        backed = label in (SPEECH, SINGING) and rng.random() < OVER_MUSIC
+        if backed:
+            material = _mixed(material, self._sample(INSTRUMENTAL, rng), rng.uniform(-2, 24))
+        if rng.random() < IN_NOISE:
+            material = _mixed(material, self._sample(NOISE, rng), rng.uniform(0, 25))
+        return material, backed and label == SPEECH
+
+    def _sample(self, label: str, rng: Generator) -> Material:
+        features = self.features[label]
+        return _material(features, rng.choice(np.flatnonzero(features.lengths == FRAMES)), label)
+
+
+def _mixed(sound: Material, other: Material, quieter_db: float) -> Material:
+    """The powers of unrelated sounds add up."""
+    gain = frame_powers(sound.gram).sum() / frame_powers(other.gram).sum() / 10 ** (quieter_db / 10)
+    return Material(np.sqrt(sound.gram**2 + np.float32(gain) * other.gram**2), sound.tracks)
+
+
+def _joined(batches: Sequence[Batch]) -> Batch:
+    return Batch(*map(np.concatenate, zip(*batches, strict=True)))

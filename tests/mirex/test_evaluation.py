@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import ROOT, clip, write_audio
+
+from mirex import Segment
+from mirex.evaluation.folds import draw_folds
+from mirex.evaluation.scores import compare, score
+from mirex.evaluation.timeline_scores import score_timelines
+from mirex.io.folders import read_collection
+from mirex.io.lists import Entry
+
+pytestmark = pytest.mark.usefixtures("here")
+# Random timelines, and the precision, recall and F that sed_eval 0.2.1 gave them.
+SED_EVAL = (ROOT / "tests/data/sed-eval.jsonl").read_text().splitlines()
+
+
+def assign_folds(entries, count, seed):
+    numbers = np.zeros(len(entries), int)
+    for n, fold in enumerate(draw_folds(entries, [e.group for e in entries], count, seed)):
+        assert sorted([*fold.train, *fold.test]) == list(range(len(entries)))
+        numbers[fold.test] = n
+    return numbers
+
+
+def test_folds_are_seeded_stratified_and_artist_filtered():
+    entries = [Entry(str(n), ("music", "speech")[n >= 60], group=f"a{n // 5}") for n in range(90)]
+    folds = assign_folds(entries, 3, 0)
+    assert list(np.bincount(folds[:60])) == [20] * 3 and list(np.bincount(folds[60:])) == [10] * 3
+    assert (folds.reshape(-1, 5) == folds[::5, None]).all()
+    assert (folds == assign_folds(entries, 3, 0)).all() and (
+        folds != assign_folds(entries, 3, 1)
+    ).any()
+
+
+def test_musans_layout_gives_artists_and_leaves_out_noise():
+    for name in ("music/fma/music-fma-0000", "speech/us-gov/speech-us-gov-0000", "noise/a/b"):
+        write_audio(f"musan/{name}.wav", clip("music", 0, 1))
+    Path("musan/music/fma/ANNOTATIONS").write_text("music-fma-0000 blues,folk Y Cullah\n")
+    found = [(entry.label, entry.group, entry.source) for entry in read_collection("musan")]
+    assert found == [("music", "Cullah", "fma"), ("speech", "", "us-gov")]
+
+
+def test_statistics_equal_values_worked_by_hand():
+    truth, folds = np.array(["music", "speech"] * 6), np.repeat([0, 1, 2], 4)
+    wrong = np.where(truth == "music", "speech", "music")
+    half = np.where(np.arange(12) % 4 < 2, truth, wrong)
+    figures = score(truth, np.where(np.arange(12) < 2, wrong, truth), folds)
+    assert figures["fold_accuracy"] == [0.5, 1, 1]
+    assert figures["standard_deviation"] == pytest.approx(12**-0.5)
+    assert figures["interval_95"] == pytest.approx([0.552, 0.953], abs=1e-3)
+    assert compare(truth, {"a": truth, "b": half}, folds)["p_value"] == pytest.approx(2 / 2**6)
+    friedman = compare(truth, {"a": truth, "b": half, "c": wrong}, folds)
+    # Of the 6^6 ways to order three systems in six blocks, 6 agree in every block.
+    assert (friedman["statistic"], friedman["p_value"]) == pytest.approx((12, 6 / 6**6))
+    assert compare(truth, dict.fromkeys("abc", truth), folds)["p_value"] == 1
+
+
+@pytest.mark.parametrize("case", map(json.loads, SED_EVAL))
+def test_timeline_scores_equal_sed_evals(case):
+    pairs = [[[Segment(*row) for row in side] for side in pair] for pair in case["pairs"]]
+    for label, measures in score_timelines(pairs).items():
+        for measure, figures in measures.items():
+            expected = case["expected"][label][measure]
+            assert [value or 0 for value in figures.values()] == pytest.approx(
+                [v or 0 for v in expected]
+            )

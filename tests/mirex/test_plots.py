@@ -1,0 +1,58 @@
+"""What the figures show, read back from their pixels."""
+
+import io
+
+import numpy as np
+import pytest
+from helpers import quiet, tone
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
+
+from features.settings import RATE
+from mirex import Activations, Result, Segment
+from mirex.io import plots
+
+
+@pytest.fixture
+def picture(classifier):
+    """320 Hz for 10 s, silence, then 2,560 Hz from 20 to 30 s."""
+    signal = np.r_[tone(320, 10), quiet(10), tone(2560, 10)]
+    return classifier.activations(signal, RATE, picture=True).picture
+
+
+def colour_reader(figure):
+    pixels = imread(io.BytesIO(plots.render(figure, "png")))[::-1, :, :3]
+
+    def colour(panel, x, y):
+        column, row = figure.axes[panel].transData.transform((x, y)).astype(int)
+        return pixels[row, column]
+
+    return colour
+
+
+def test_a_timeline_shows_segments_activations_and_the_gram_in_their_places(picture):
+    values = np.repeat([[0, 0, 0.75], [0.25, 0, 0]], 15, axis=0)
+    segments = [Segment(0, 12, "music"), Segment(18, 30, "speech")]
+    figure = plots.timeline(Activations(values, 1, 30, picture=picture), segments, "title")
+    colour = colour_reader(figure)
+    shaded = [[colour(panel, x, 0.5).min() < 0.95 for x in (5, 13.5, 25)] for panel in (0, 1)]
+    assert shaded == [[True, False, False], [False, False, True]]
+    assert [list(figure.axes[n].lines[0].get_ydata()[[0, -1]]) for n in (0, 1)] == [
+        [0.75, 0],
+        [0, 0.25],
+    ]
+    bright = [[colour(2, x, y).max() > 0.5 for x in (5, 15, 25)] for y in (48.5, 120.5)]
+    assert bright == [[True, False, False], [False, False, True]]
+
+
+def test_each_samples_bar_is_split_by_its_probabilities(picture):
+    chances = np.array([[0.8, 0.2], [0.1, 0.9]])
+    result = Result(np.array([0, 20]), np.array([5, 5]), chances, picture=picture)
+    colour = colour_reader(plots.probabilities(result))
+    for x, y, expected in (
+        (2, 0.7, "music"),
+        (2, 0.9, "speech"),
+        (22, 0.3, "speech"),
+        (12, 0.3, ""),
+    ):
+        assert colour(1, x, y) == pytest.approx(to_rgb(plots.COLOURS.get(expected, "w")), abs=0.01)
