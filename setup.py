@@ -20,7 +20,7 @@ setup(
         "trained_params": ["musicspeech.h5", "MODEL_CARD.md", "CREDITS.md", "rehearsal/*"],
         "trained_params.recipe": ["sources.tsv", "settings.toml"],
         "mirex.training": ["defaults.toml"],
-        "mirex": ["examples/*"],
+        "mirex": ["examples/**/*"],
         "mirex.evaluation": ["report.html"],
     },
     install_requires=[

@@ -64,7 +64,7 @@ class SGD:
         self.spans = list(pairwise(accumulate(sizes, initial=0)))
         origin = np.concatenate([array.ravel() for array in start.arrays])
         averages = np.pad(origin, (0, sum(sizes) - len(origin)))  # of the moments too
-        initial = origin, np.zeros_like(origin), np.float32(0), averages
+        initial = origin, np.zeros_like(origin), np.zeros(1, np.float32), averages
         self.state = [theano.shared(array) for array in initial]
         vector, velocity, count, average = self.state
         variables = [
@@ -96,7 +96,7 @@ class SGD:
         drift = vector - theano.shared(origin * (not normalised))
         step = rate * (gradient * MAX_GRADIENT / T.maximum(norm, MAX_GRADIENT) + decay * drift)
         moved = MOMENTUM * velocity - step
-        share = T.maximum(AVERAGED, 4 / (4 + count))  # more at first, or the start would linger
+        share = T.maximum(AVERAGED, 4 / (4 + count[0]))  # or the start would linger
         updates = [
             (count, count + 1),
             (velocity, moved),

@@ -15,7 +15,7 @@ from network.parameters import Parameters
 from network.sgd import SGD
 from network.training import Checkpoint, Epoch, Plan, Validate, train
 
-ROUND_STEPS = 16  # the mini-batches that are made together
+ROUND_STEPS = 24  # the mini-batches that are made together
 MAX_HELPERS = 3  # more cannot make the one consumer faster
 
 

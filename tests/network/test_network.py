@@ -40,7 +40,7 @@ def naive_conv_pool(x, filters, pool):
 
 
 def naive_outputs(arrays):
-    x = np.pad(GRAMS, ((0, 0), (14, 14), (0, 0)), "symmetric")[..., None].astype(float)
+    x = np.pad(GRAMS, ((0, 0), (8, 8), (0, 0)), "symmetric")[..., None].astype(float)
     for i, pool in enumerate(LAYOUT.pool_sizes):
         x = np.maximum(naive_conv_pool(x, arrays[2 * i], pool) + arrays[2 * i + 1], 0)
     x = x.reshape(*x.shape[:2], -1)

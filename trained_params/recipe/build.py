@@ -19,7 +19,7 @@ from trained_params.recipe.sources import Row
 SEED = 2015
 TOOLS = ("kit", "score", "soundfont")  # labels of rows that sounds are made with
 PER_JOB = 50
-COUNTS = {"speakers": 1500, "singers": 1200, "tunes": 250, "machines": 300}
+COUNTS = {"speakers": 1500, "singers": 1200, "tunes": 250, "machines": 400}
 
 
 class Job(NamedTuple):
@@ -61,11 +61,12 @@ def _synthetic_jobs(
         "tunes": partial(_ungrouped, partial(scores.tune, font), "instrumental", "tunes"),
         "machines": partial(_ungrouped, machines.machine, "noise", "machines"),
     }
-    made_from = [clip.path.relative_to(out) for clip in clips]
+    labels = {"speakers": ("speech", "instrumental"), "singers": ("singing",)}
     for kind, (name, make) in enumerate(makers.items()):
+        made_from = [c.path.relative_to(out) for c in clips if c.label in labels.get(name, ())]
         for n in range(COUNTS[name] // PER_JOB):
-            key = n, made_from if name in ("speakers", "singers") else None
-            yield Job(name, key, partial(_repeat, make, np.random.default_rng([SEED, kind, n])))
+            rng = np.random.default_rng([SEED, kind, n])
+            yield Job(name, (n, made_from), partial(_repeat, make, rng))
 
 
 def _ungrouped(

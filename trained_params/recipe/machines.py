@@ -1,4 +1,4 @@
-"""Tonal noise that is not music: engines, horns, alarms, sirens and test tones."""
+"""Tonal noise that is not music: engines, horns, alarms, sirens, calls and test tones."""
 
 import numpy as np
 from numpy.random import Generator
@@ -40,6 +40,17 @@ def siren(rng: Generator) -> np.ndarray:
     return tone * np.clip(_wander(0.6, rng) + 0.5, 0, 1)
 
 
+def call(rng: Generator) -> np.ndarray:
+    """An animal's: much the same arch of pitch again and again, often rough."""
+    length, usual = rng.uniform(0.12, 1.6), np.exp(rng.uniform(np.log(110), np.log(1600)))
+    phase = (TIME + 0.15 * length * _wander(0.5, rng)) % (length * rng.uniform(1.2, 3)) / length
+    arch = np.sin(np.pi * np.minimum(phase, 1) ** rng.uniform(0.4, 1.2))
+    glide = rng.uniform(0.1, 0.6) * (arch - 1) + rng.choice([0.003, 0.03]) * _wander(150, rng)
+    tone = _tone(usual * np.exp(glide + 0.05 * _wander(1, rng)), rng.uniform(0, 1.5), rng)
+    bleat = 1 + rng.choice([0, 0, 0.7]) * np.sin(2 * np.pi * rng.uniform(7, 40) * TIME)
+    return tone * np.sqrt(np.abs(arch)) * bleat
+
+
 def sine(rng: Generator) -> np.ndarray:
     """A test tone: steady, in pips, or sweeping."""
     sweep = rng.choice([0, 0, 0, rng.uniform(-0.3, 0.3)])
@@ -54,6 +65,6 @@ def machine(rng: Generator) -> np.ndarray:
         return sine(rng)
     rumble = lfilter([1], [1, -rng.uniform(0.5, 0.99)], rng.standard_normal(len(TIME)))
     mix = at_level(rumble * np.exp(0.2 * _wander(1, rng)), rng.uniform(-25, 0))
-    for kind in rng.integers(4, size=rng.integers(1, 3)):
-        mix += at_level((engine, engine, horn, siren)[kind](rng), rng.uniform(-6, 0))
+    for kind in rng.integers(6, size=rng.integers(1, 3)):
+        mix += at_level((engine, engine, horn, siren, call, call)[kind](rng), rng.uniform(-6, 0))
     return mix

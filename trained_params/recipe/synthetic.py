@@ -14,7 +14,7 @@ CLEAN_SPEECH = {
     *("librispeech", "common-voice", "speechocean", "emodb", "acted", "prompts", "crema"),
     *("gcompris", "commands", "african", "stories"),
 }
-CLEAN_SINGING = {"torah-chant", "sanskrit-chant", "makam", "pjs", "solo-singing", "vocal-stems"}
+CLEAN_SINGING = {"torah-chant", "sanskrit-chant", "makam", "pjs", "solo-singing"}
 VOICE_SECONDS = 12
 MIN_SYLLABLES = 10
 
