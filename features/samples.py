@@ -35,7 +35,10 @@ def samples(recording: Recording) -> Iterator[Sample]:
     reader = Reader(recording.blocks())
     start, found, in_silence = 0, False, False
     while len(signal := reader.read(start, start + SAMPLE_LENGTH)):
-        ticks = sounding(signal)
+        # Most samples sound at both ends, and then the middle need not be measured.
+        ticks = sounding(np.append(signal[:TICK], signal[-TICK:]))
+        if not ticks.all():
+            ticks = sounding(signal)
         lead = ticks.argmax() if ticks.any() else len(ticks)
         if lead and (in_silence or lead >= min(LONG_SILENCE, len(ticks))):
             start, in_silence = start + int(lead) * TICK, True

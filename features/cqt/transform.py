@@ -4,13 +4,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from features.settings import BINS, BINS_PER_OCTAVE, HOP, MIN_FREQUENCY, OCTAVES, RATE
 
 FRAME = 512
 SPARSITY = 0.0075  # YAAFE zeroes smaller coefficients of a kernel's spectrum
-RUN = 32  # filter outputs per matrix row: longer wastes products, shorter wastes copies
+RUN = 32  # filter outputs per matrix row: longer wastes products, shorter wastes loads
+ROWS = 72  # of one product; up to this size, OpenBLAS does not copy its operands first
+LEAD = FRAME // 2  # zeros before a signal
+KERNEL_ROWS = 256  # frames that are copied at a time, so that they stay in the processor's cache
 
 
 def low_pass() -> np.ndarray:
@@ -46,32 +48,47 @@ def _kernel_matrix() -> np.ndarray:
     return np.ascontiguousarray(np.fft.ifft(spectra, axis=0), np.complex64).view(np.float32)
 
 
-def _slide(signal: np.ndarray, matrix: np.ndarray, lead: int, step: int, rows: int) -> np.ndarray:
-    """Row i is the signal from i·step - lead on, with zeros outside it, times `matrix`."""
-    width = len(matrix)
-    padded = np.zeros(max(lead + len(signal), rows * step + width), np.float32)
-    padded[lead : lead + len(signal)] = signal
-    windows = as_strided(padded, (rows, width), (step * padded.itemsize, padded.itemsize))
-    product = np.empty((rows, matrix.shape[1]), np.float32)
-    # BLAS cannot read overlapping rows, so copy as many as stay in the processor's cache.
-    for i in range(0, rows, 256):
-        np.matmul(np.ascontiguousarray(windows[i : i + 256]), matrix, out=product[i : i + 256])
-    return product
+def _padded(length: int) -> np.ndarray:
+    """Room for a signal from LEAD on. The zeros after it cover what the last rows read or write."""
+    padded = np.empty(LEAD + length + length // ROWS + 4 * FRAME, np.float32)
+    padded[:LEAD] = padded[LEAD + length :] = 0
+    return padded
 
 
-def _decimate(signal: np.ndarray) -> np.ndarray:
+def _view(array: np.ndarray, first: int, shape: tuple[int, ...], *steps: int) -> np.ndarray:
+    """Overlapping rows. Unlike as_strided, this is quick and checks its bounds."""
+    return np.ndarray(shape, np.float32, array, 4 * first, [4 * step for step in (*steps, 1)])
+
+
+def _decimate(padded: np.ndarray, length: int) -> np.ndarray:
+    """The padded signal, low-passed, at every second value and `length` long."""
     matrix = _decimation_matrix()
-    length = len(signal) // 2 + 1
-    delay = (len(matrix) - 2 * (RUN - 1)) // 2
-    return _slide(signal, matrix, delay, 2 * RUN, -(-length // RUN)).ravel()[:length]
+    width, delay = len(matrix), (len(matrix) - 2 * (RUN - 1)) // 2
+    # BLAS cannot read rows that overlap, so each product takes one row in every `phases`.
+    phases = -(-width // (2 * RUN))
+    stride = phases * RUN
+    products = -(-length // (ROWS * stride))
+    rows = -(-length // (products * stride))
+    shape, steps = (products, phases, rows), (rows * stride, RUN, stride)
+    result = _padded(length)
+    windows = _view(padded, LEAD - delay, (*shape, width), *(2 * step for step in steps))
+    np.matmul(windows, matrix, out=_view(result, LEAD, (*shape, RUN), *steps))
+    result[LEAD + length :] = 0
+    return result
 
 
 def transform(signal: np.ndarray) -> np.ndarray:
-    """Magnitudes, (frames, BINS), lowest bin first."""
-    frames = len(signal) // HOP + 1
-    gram = np.empty((frames, OCTAVES, BINS_PER_OCTAVE), np.float32)
+    """Magnitudes, (frames, BINS) with the lowest bin first, of mono floats at 22,050 Hz."""
+    length, frames = len(signal), len(signal) // HOP + 1
+    padded = _padded(length)
+    padded[LEAD : LEAD + length] = signal
+    parts = np.empty((frames, OCTAVES, 2 * BINS_PER_OCTAVE), np.float32)
     for depth in range(1, OCTAVES + 1):
-        signal = _decimate(signal)
-        parts = _slide(signal, _kernel_matrix(), FRAME // 2, HOP >> depth, frames)
-        gram[:, -depth] = np.abs(parts.view(np.complex64))
-    return gram.reshape(frames, BINS)
+        length = length // 2 + 1
+        padded = _decimate(padded, length)
+        windows = _view(padded, 0, (frames, FRAME), HOP >> depth)
+        for i in range(0, frames, KERNEL_ROWS):
+            rows = slice(i, i + KERNEL_ROWS)
+            np.matmul(windows[rows].copy(), _kernel_matrix(), out=parts[rows, -depth])
+    np.square(parts, out=parts)  # complex abs is several times slower
+    return np.sqrt(parts[..., ::2] + parts[..., 1::2]).reshape(frames, BINS)

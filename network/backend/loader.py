@@ -82,7 +82,8 @@ def _import_theano() -> Any:
     blas_log = logging.getLogger("theano.tensor.blas")
     blas_log.addFilter(_not_the_blas_notice)
     # Without blas.ldflags, Theano asks NumPy for something it no longer has.
-    flags = f"blas.ldflags=,base_compiledir='{compile_folder()}'"
+    # With -march given, it does not run g++ at every start to find one.
+    flags = f"blas.ldflags=,gcc.cxxflags=-march=native,base_compiledir='{compile_folder()}'"
     with _compiling(), _default_flags(flags), shortcuts.scipy_deferred():
         check_room()
         module = importlib.import_module("theano")

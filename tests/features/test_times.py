@@ -10,6 +10,7 @@ from helpers import encode, hiss, quiet, tone, write_audio
 
 from features.audio import clock
 from features.audio.recording import Recording
+from features.audio.silence import runs, tick_powers
 from features.errors import UnreadableAudioError
 from features.settings import RATE
 
@@ -20,7 +21,8 @@ SIGNAL = np.r_[hiss(15, 0.02), tone(440, 15) / 2]
 def heard(path):
     """When the tone starts, when the recording ends, and the remarks."""
     recording = Recording.from_file(str(path))
-    onset = np.argmax(np.abs(recording.signal()) > 0.4) / RATE
+    loud = runs(tick_powers(recording.signal(), RATE // 50) > 0.05)  # damage may click
+    onset = max(loud, key=np.ptp)[0] / 50
     return pytest.approx((onset, recording.seconds), abs=0.15), recording.remarks
 
 

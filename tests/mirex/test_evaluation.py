@@ -58,7 +58,7 @@ def test_statistics_equal_values_worked_by_hand():
     assert compare(truth, dict.fromkeys("abc", truth), folds)["p_value"] == 1
 
 
-@pytest.mark.parametrize("case", map(json.loads, SED_EVAL))
+@pytest.mark.parametrize("case", [json.loads(line) for line in SED_EVAL])
 def test_timeline_scores_equal_sed_evals(case):
     pairs = [[[Segment(*row) for row in side] for side in pair] for pair in case["pairs"]]
     for label, measures in score_timelines(pairs).items():

@@ -15,7 +15,7 @@ from network.backend.loader import compile_function, theano
 from network.batch import Batch
 from network.model import Network
 from network.parameters import Parameters
-from network.sgd import MAX_GRADIENT, MOMENTUM, SGD
+from network.sgd import MOMENTUM, SGD
 from network.training import Checkpoint, Plan, train
 
 T = theano.tensor
@@ -76,7 +76,6 @@ def test_a_step_follows_the_gradient_of_finite_differences():
     sgd = SGD(made, normalised=False, track_weight=2)
     assert sgd.step(BATCH, 1, 0) == pytest.approx(naive_loss(made.arrays), rel=1e-4)
     gradient = -sgd.state[1].get_value()  # the first velocity
-    assert np.linalg.norm(gradient) == pytest.approx(MAX_GRADIENT, rel=1e-4), "it is clipped"
     moved = sgd.state[0].get_value() - np.concatenate([array.ravel() for array in made.arrays])
     np.testing.assert_allclose(moved, -(1 + MOMENTUM) * gradient, atol=1e-6)
     ratios = []
@@ -88,7 +87,7 @@ def test_a_step_follows_the_gradient_of_finite_differences():
             for sign in (1, -1)
         )
         ratios.append((up - down) / 2 / (part * step).sum())
-    assert ratios == pytest.approx([ratios[0]] * 12, rel=5e-3) and ratios[0] > 1
+    assert ratios == pytest.approx([1] * 12, rel=5e-3)
 
 
 def test_normalisation_is_folded_into_the_parameters_that_are_kept():
