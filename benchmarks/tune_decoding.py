@@ -33,15 +33,18 @@ ONSET_WEIGHT = 0.2  # of onset F beside segment F
 
 class Programmes:
     def __init__(self, entries: list[Entry], rng: Generator) -> None:
-        self.entries, self.rng = entries, rng
+        self.rng = rng
+        self.groups: dict[str, dict[str, dict[str, list[Entry]]]] = {}
+        for entry in entries:
+            sources = self.groups.setdefault(entry.label, {})
+            sources.setdefault(entry.source, {}).setdefault(entry.group, []).append(entry)
 
     def excerpt(self, length: int, *labels: str) -> np.ndarray:
         """From one group, at an RMS of 1. Voices are sometimes in a room, or beside a hiss."""
         rng, label = self.rng, self.rng.choice(labels)
-        own = [entry for entry in self.entries if entry.label == label]
-        source = rng.choice(sorted({entry.source for entry in own}))
-        group = rng.choice([entry.group for entry in own if entry.source == source])
-        own = [entry for entry in own if (entry.source, entry.group) == (source, group)]
+        sources = self.groups[label]
+        groups = sources[rng.choice(sorted(sources))]
+        own = groups[rng.choice(sorted(groups))]
         signal = np.zeros(0, np.float32)
         while len(signal) < length:
             signal = np.append(signal, signal_of(Path(own[rng.integers(len(own))].path)))

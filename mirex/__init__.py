@@ -2,7 +2,7 @@
 
 from importlib import import_module
 from importlib.util import find_spec
-from os.path import dirname
+from os.path import dirname, realpath
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def _check_names() -> None:
     for name in ("features", "network", "trained_params"):
         spec = find_spec(name)
         found = spec and spec.origin
-        if found and dirname(dirname(found)) != dirname(dirname(__file__)):
+        if found and dirname(dirname(realpath(found))) != dirname(dirname(realpath(__file__))):
             raise ImportError(
                 f"{found} has the same name as musicspeech's package {name!r}, and hides it; "
                 "rename it, or run from another folder"

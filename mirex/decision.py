@@ -10,8 +10,7 @@ from mirex.labels import CLASSES, NOISE, SILENCE
 
 HEARD = 0.5  # from this probability on, a sample holds music or speech
 FULL_VOTE = 2.5  # seconds; a shorter sample votes only where no longer one is heard
-# A recording is noise unless its samples are heard on average, or one of them surely is.
-MEAN_HEARD, SURELY_HEARD = 0.3, 0.9
+SURELY_HEARD = 0.95  # one such sample is enough for a recording not to be noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +62,7 @@ def decide(
 ) -> Result:
     """From each sample's time, length, (music, speech) probabilities and that of either."""
     is_noise = bool(
-        len(heard)
-        and np.average(heard, weights=seconds) < MEAN_HEARD
-        and heard.max() < SURELY_HEARD
+        len(heard) and np.average(heard, weights=seconds) < HEARD and heard.max() < SURELY_HEARD
     )
     voting = voters(seconds, heard)
     return Result(starts[voting], seconds[voting], classes[voting], is_noise)

@@ -5,10 +5,9 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-from mirex.errors import UsageError
+from mirex.contest import modes
 
-MODE_VARIABLE, PARAMS_VARIABLE = "MUSICSPEECH_TRAINING", "MUSICSPEECH_PARAMS"
-FINE_TUNE, PRETRAINED, FROM_SCRATCH = MODES = ("fine-tune", "pretrained", "from-scratch")
+PARAMS_VARIABLE = "MUSICSPEECH_PARAMS"
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -68,17 +67,10 @@ def add_seed(parser: ArgumentParser) -> None:
 def add_training(parser: ArgumentParser) -> None:
     add_seed(parser)
     add_params(parser)
-    modes = parser.add_mutually_exclusive_group()
+    group = parser.add_mutually_exclusive_group()
     for mode, text in (
-        (FINE_TUNE, f"the default, unless {MODE_VARIABLE} names another"),
-        (PRETRAINED, "check the list, train nothing"),
-        (FROM_SCRATCH, "learn from the list alone"),
+        (modes.FINE_TUNE, f"the default, unless {modes.VARIABLE} names another"),
+        (modes.PRETRAINED, "check the list, train nothing"),
+        (modes.FROM_SCRATCH, "learn from the list alone"),
     ):
-        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=text)
-
-
-def default_mode() -> str:
-    mode = os.environ.get(MODE_VARIABLE) or FINE_TUNE
-    if mode not in MODES:
-        raise UsageError(f"{MODE_VARIABLE} is {mode!r}; expected one of {', '.join(MODES)}")
-    return mode
+        group.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=text)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from mirex.cli import options
 from mirex.cli.messages import say
+from mirex.contest import modes
 
 NAME, OPERANDS = "evaluate", "LIST_OR_FOLDER"
 
@@ -16,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         dest="systems",
         metavar="SYSTEM",
-        help=f"{', '.join(options.MODES)}, FILE.h5 or NAME=COMMAND; repeat it to compare",
+        help=f"{', '.join(modes.MODES)}, FILE.h5 or NAME=COMMAND; repeat it to compare",
     )
     folds = parser.add_mutually_exclusive_group()
     folds.add_argument("--folds", type=options.whole_number(2), metavar="N", help="default 3")
@@ -44,7 +45,7 @@ def run(args: Namespace) -> int:
     if args.params:
         load_parameters(args.params)
         common.append(f"--params={args.params}")
-    texts = args.systems or [options.default_mode()]
+    texts = args.systems or [modes.default_mode()]
     systems = parse_systems(texts, common, ["--seed", str(args.seed)])
     own_folds = read_folds(entries, args.fold) if args.fold else None
     inputs = [args.list_or_folder, *(entry.path for entry in entries)]

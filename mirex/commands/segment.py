@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from mirex.classifier import load_parameters
-    from mirex.detection.archive import Archive
+    from mirex.io.archive import Archive
     from mirex.io.timelines import Style, format_of
 
     if args.out:

@@ -10,9 +10,9 @@ from features.cqt.extractors import Extractor
 from features.storage.cache import Cache
 from features.storage.grams import gram_cache
 from mirex.classifier import Classifier, partition_for
-from mirex.cli import options
 from mirex.cli.batch import Batch
 from mirex.cli.messages import say
+from mirex.contest import modes
 from mirex.contest.scratch import Model, ScratchModel, read_model
 from mirex.decision import Result
 from mirex.errors import UsageError
@@ -41,7 +41,7 @@ class Submission:
             pass
 
     def train(self, list_path: str, mode: str | None, seed: int) -> None:
-        mode = mode or options.default_mode()
+        mode = mode or modes.default_mode()
         destinations.check_not_input(self.model.path, [self.params])
         with self.model.replacing():
             self.model.save(self._train(list_path, _training_list(list_path), mode, seed))
@@ -59,7 +59,7 @@ class Submission:
         self, train_list: str, test_list: str, out: Path, mode: str | None, seed: int
     ) -> None:
         """The model stays in this process, so folds can share a scratch folder."""
-        mode = mode or options.default_mode()
+        mode = mode or modes.default_mode()
         training, tests = _training_list(train_list), lists.read_paths(test_list)
         self._check_out(out, tests, [train_list, test_list])
         self._classify(self._train(train_list, training, mode, seed), tests, out)
@@ -108,12 +108,12 @@ class Submission:
             train_list=os.path.realpath(list_path),
             started_from=start.checksum,
         )
-        if mode == options.PRETRAINED:
+        if mode == modes.PRETRAINED:
             say(f"keeping {self.params or 'the shipped parameters'}, as the paper did")
             return model
         from mirex.training import fine_tuning, twins  # loads Theano
 
-        if mode == options.FROM_SCRATCH:
+        if mode == modes.FROM_SCRATCH:
             start = fine_tuning.untrained(start, seed)
         cache, paths = self._cache(start), [entry.path for entry in entries]
         say(f"features of {len(paths)} files, by the {self.extractor.name} extractor")
@@ -125,7 +125,7 @@ class Submission:
         )
         checkpoints = destinations.make_folder(self.scratch / "checkpoints")
         tuning = fine_tuning.Tuning(start, self.extractor, checkpoints, seed, self.threads)
-        if mode == options.FROM_SCRATCH:
+        if mode == modes.FROM_SCRATCH:
             trained, before = tuning.from_scratch(usable), []
         else:
             trained, before = tuning.fine_tune(usable, cache), given.trained_on
@@ -140,7 +140,8 @@ class Submission:
             say(f"{seen} of the test files were in the training list")
         say(f"classifying {len(paths)} files, with the {self.extractor.name} extractor")
         cache = self._cache(model.parameters)
-        classifier = Classifier(model.parameters, self.extractor)
+        threads = self.threads if len(paths) == 1 else 1
+        classifier = Classifier(model.parameters, self.extractor, threads)
 
         def decide(path: str) -> Result:
             stored, result = cache.through(path, classifier.classify_grams)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import mirex
 from mirex.classifier import load_parameters
-from mirex.cli.options import MODES, PRETRAINED
+from mirex.contest.modes import MODES, PRETRAINED
 from mirex.errors import UsageError
 
 ROOT = str(Path(mirex.__file__).parent.parent)
