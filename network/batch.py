@@ -14,3 +14,5 @@ class Batch(NamedTuple):
     music: np.ndarray  # (sample,): that the class is music
     heard: np.ndarray  # (sample,): that it holds music or speech
     tracks: np.ndarray  # (sample, step, track)
+    # (sample,). The class's log-odds are divided by it, so that even a sure answer has a gradient.
+    temperatures: np.ndarray | float = 1

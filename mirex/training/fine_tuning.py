@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -27,11 +28,12 @@ from network.training import Plan
 
 HELD_OUT_SHARE = 0.1
 MIN_TO_HOLD_OUT = 100  # recordings; a shorter list has none to spare
+MEASURED_BATCHES = 12
 EPOCHS = 10  # only for checkpoints
 PASSES = 40  # over the list's samples, between the two limits
 MIN_STEPS, MAX_STEPS = 300, 5000
 MIN_STEPS_FROM_SCRATCH = 500
-RATE_OF_TUNING, ANCHORING, TRACK_WEIGHT = 0.003, 0.01, 6
+RATE_OF_TUNING, ANCHORING, TRACK_WEIGHT = 0.02, 0.01, 6
 
 Listed = tuple[Entry, twins.Fingerprinted]
 
@@ -58,7 +60,8 @@ class Tuning:
         voting = self._each(lambda one: _voting_samples(teacher, one), training)
         lessons = self._lessons(training, voting)
         rounds = partial(lessons.with_rehearsal, Rehearsal(cache), teacher.network)
-        sgd = SGD(self.start, normalised=False, track_weight=TRACK_WEIGHT)
+        sgd = SGD(self.start, TRACK_WEIGHT)
+        sgd.keep(islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES))
         tuned = self._run(sgd, lessons, rounds, MIN_STEPS, RATE_OF_TUNING, ANCHORING)
 
         judged = held or training
@@ -74,7 +77,7 @@ class Tuning:
         training, held = self._split(listed)
         lessons = self._lessons(training, [np.arange(len(one.stored)) for _, one in training])
         settings = lessons.settings["training"]
-        sgd = SGD(self.start, normalised=True, track_weight=settings["track_weight"])
+        sgd = SGD(self.start, track_weight=settings["track_weight"])
         rounds = partial(lessons.from_scratch, self.extractor)
         rates = settings["learning_rate"], settings["weight_decay"]
         trained = self._run(sgd, lessons, rounds, MIN_STEPS_FROM_SCRATCH, *rates)

@@ -24,6 +24,8 @@ LISTED = BATCH_SIZE // 2  # of a mini-batch in fine-tuning; the others are rehea
 HISSES = BATCH_SIZE // 16  # of one from scratch, or silence would get a class's full vote
 REHEARSED = {SPEECH: 0.4, MUSIC: 0.17, INSTRUMENTAL: 0.25, SINGING: 0.08, NOISE: 0.1}
 OVER_MUSIC, IN_NOISE = 0.35, 0.3  # the chances of a mix in rehearsal
+SURE = 0.85  # the probability that a listed example is taught
+TEMPERATURE = 4  # of rehearsal
 
 
 class Example(NamedTuple):
@@ -74,8 +76,12 @@ class Lessons:
                 [listed.grams, batch_of(materials, frames, self.settings, rng).grams]
             )
             classes, heard, tracks = teacher.of_samples(grams)
-            music = np.append(listed.music, np.where(mixed, np.nan, classes[LISTED:, 0]))
-            yield Batch(grams, music, heard, tracks)
+            sure = np.maximum(classes[:LISTED], SURE)  # no surer than it needs to be, or was
+            wanted = np.where(listed.music == 1, sure[:, 0], 1 - sure[:, 1])
+            softened = classes[LISTED:] ** (1 / TEMPERATURE)
+            kept = np.where(mixed, np.nan, softened[:, 0] / softened.sum(axis=1))
+            temperatures = np.repeat([1, TEMPERATURE], [LISTED, len(kept)])
+            yield Batch(grams, np.append(wanted, kept), heard, tracks, temperatures)
 
 
 class Rehearsal:
@@ -110,4 +116,4 @@ def _mixed(sound: Material, other: Material, quieter_db: float) -> Material:
 
 
 def _joined(batches: Sequence[Batch]) -> Batch:
-    return Batch(*map(np.concatenate, zip(*batches, strict=True)))
+    return Batch(*map(np.concatenate, zip(*(batch[:-1] for batch in batches), strict=True)))

@@ -71,7 +71,7 @@ class Pretraining:
         validation = Validation(work / "validation.h5", held, size, self.settings, self.extractor)
         start = Parameters.random(self.settings.layout, self.settings["c"], self.seed)
         start = replace(start, settings=self.settings.values)
-        sgd = SGD(start, normalised=True, track_weight=self.settings["training"]["track_weight"])
+        sgd = SGD(start, track_weight=self.settings["training"]["track_weight"])
         data = digest(
             [
                 [entry.label, entry.group, entry.source, waveform.checksum]

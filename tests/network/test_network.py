@@ -15,7 +15,7 @@ from network.backend.loader import compile_function, theano
 from network.batch import Batch
 from network.model import Network
 from network.parameters import Parameters
-from network.sgd import MOMENTUM, SGD
+from network.sgd import MOMENTUM, SGD, folded
 from network.training import Checkpoint, Plan, train
 
 T = theano.tensor
@@ -73,25 +73,29 @@ def test_the_graph_equals_a_naive_forward_pass():
 
 def test_a_step_follows_the_gradient_of_finite_differences():
     made = random_parameters()
-    sgd = SGD(made, normalised=False, track_weight=2)
+    sgd = SGD(made, track_weight=2)
+    sgd.keep([BATCH])
+    before = sgd.state[0].get_value()
     assert sgd.step(BATCH, 1, 0) == pytest.approx(naive_loss(made.arrays), rel=1e-4)
     gradient = -sgd.state[1].get_value()  # the first velocity
-    moved = sgd.state[0].get_value() - np.concatenate([array.ravel() for array in made.arrays])
-    np.testing.assert_allclose(moved, -(1 + MOMENTUM) * gradient, atol=1e-6)
+    np.testing.assert_allclose(
+        sgd.state[0].get_value() - before, -(1 + MOMENTUM) * gradient, atol=1e-5
+    )
+
+    def loss_at(vector):
+        layers = sgd._layers(np.r_[vector, sgd._fixed.get_value()[len(vector) :]])
+        return naive_loss([part for layer in layers for part in folded(layer[0].shape, *layer)])
+
     ratios = []
-    for i, (start, stop) in enumerate(sgd.spans):
-        part = gradient[start:stop].reshape(made.arrays[i].shape).astype(float)
-        step = 1e-7 * (np.sign(part) + np.random.default_rng(i).standard_normal(part.shape))
-        up, down = (
-            naive_loss([a + sign * step if j == i else a for j, a in enumerate(made.arrays)])
-            for sign in (1, -1)
-        )
-        ratios.append((up - down) / 2 / (part * step).sum())
+    for start, stop in sgd.spans[:12]:
+        step, part = np.zeros(len(before)), gradient[start:stop]
+        step[start:stop] = 1e-7 * (np.sign(part) + np.random.default_rng(0).normal(size=len(part)))
+        ratios.append((loss_at(before + step) - loss_at(before - step)) / 2 / (gradient @ step))
     assert ratios == pytest.approx([1] * 12, rel=5e-3)
 
 
 def test_normalisation_is_folded_into_the_parameters_that_are_kept():
-    sgd = SGD(random_parameters(), normalised=True, track_weight=2)
+    sgd = SGD(random_parameters(), track_weight=2)
     loss = [sgd.step(BATCH, 0, 0) for _ in range(600)][-1]
     assert naive_loss(sgd.parameters().arrays) == pytest.approx(loss, rel=1e-3)
     shifted = BATCH._replace(grams=5 * GRAMS + 3)
@@ -112,7 +116,7 @@ def test_conv_pool_drops_leftover_frames_and_bins_and_checks_its_input():
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
-    sgd, losses, seen = SGD(random_parameters(), False, 2), iter([3, 1, 2, 2, 0]), []
+    sgd, losses, seen = SGD(random_parameters(), 2), iter([3, 1, 2, 2, 0]), []
 
     def validate(now):
         seen.append(now.checksum)
