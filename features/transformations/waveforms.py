@@ -113,3 +113,8 @@ def flutter(signal: np.ndarray, semitones: float, rate: float, rng: Generator) -
     before = whole + within.astype(np.int32)
     first, second = signal.take(before, mode="clip"), signal.take(before + 1, mode="clip")
     return (first + (second - first) * (within - np.floor(within))).ravel()[: len(signal)]
+
+
+def saturate(signal: np.ndarray, drive: float) -> np.ndarray:
+    """Soft clipping. At a `drive` of 1 the RMS reaches the knee; far above, it is distortion."""
+    return np.tanh(signal * np.float32(drive / rms(signal)))

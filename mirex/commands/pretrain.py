@@ -1,6 +1,5 @@
 """Train new parameters."""
 
-import tempfile
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
@@ -26,6 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    import tempfile
+
     from mirex.io import destinations, plots, recognisers
     from mirex.io.folders import read_collection
     from mirex.training.pretraining import Pretraining

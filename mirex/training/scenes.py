@@ -84,7 +84,18 @@ class Scenes:
         backed = label == SINGING and self.pools[INSTRUMENTAL]
         if backed and (quieter := settings.draw("singing_over_music", rng)) is not None:
             scene = added(scene, self._stem(INSTRUMENTAL, rng), quieter)
+        band = label == INSTRUMENTAL
+        if band and (quieter := settings.draw("voice_in_music", rng)) is not None:
+            scene = self._with_vocal(scene, quieter, rng)
         return source, _maybe_faded(scene, settings, rng) if label in self.music else scene, None
+
+    def _with_vocal(self, band: Stem, quieter: float, rng: Generator) -> Stem:
+        """A dense record: the voice is squeezed, may have its own room, and all is saturated."""
+        vocal = tf.compress_dynamics(self.pools[SPEECH].excerpt(LENGTH, rng)[1], rng.uniform(2, 8))
+        if rng.random() < 0.4:
+            vocal = tf.reverberate(vocal, tf.room_response(rng.uniform(0.3, 1.2), 4, rng))
+        backing = tf.saturate(band.signal, rng.choice([0.1, 0.1, rng.uniform(1, 8)]))
+        return stem(tf.saturate(tf.mix(backing, vocal, quieter), rng.uniform(0.1, 0.7)), MUSIC)
 
     def _over_bed(self, talk: Stem, quieter: float, settings: Settings, rng: Generator) -> Stem:
         # Beds are mostly without a voice, and a bare one as loud as the talk would be neither.

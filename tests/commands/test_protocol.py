@@ -26,6 +26,8 @@ from features import cqt_gram
 from features.samples import fill
 from features.transformations.waveforms import mix
 from mirex import Classifier
+from mirex.classifier import load_parameters
+from network import parameters
 
 pytestmark = pytest.mark.usefixtures("here")
 BIN = ROOT / "mirex/bin"
@@ -38,10 +40,10 @@ def test_the_wrappers_run_a_fold_through_symlinks(collection):
     test = ["./a b/x.wav", str(write_audio("c/x.wav", clip("music")))]
     write_list("test", test), write_list("train", labelled(collection))
     assert "extractor" in run("-numThreads", 2, "s", "test", program="./extractFeatures.sh").stderr
-    assert "says nothing about other audio" in run("s", "train", program="./Train.sh").stderr
+    assert "as the paper did" in run("s", "train", "--pretrained", program="./Train.sh").stderr
     assert run("-numThreads", 2, "s", "test", "out", program="./Classify.sh").stdout == ""
     assert table("out") == [[test[0], "s"], [test[1], "m"]]
-    run("s", "train", "test", "both", program="./TrainAndClassify.sh")
+    run("s", "train", "test", "both", "--pretrained", program="./TrainAndClassify.sh")
     assert table("both") == table("out")
 
 
@@ -210,6 +212,7 @@ def test_fine_tuning_learns_to_call_talk_over_music_music(collection, classifier
         2,
     )
     assert "fine-tuned: of the list's own 14 recordings, 14 are right" in done.stderr
+    assert "says nothing about other audio" in done.stderr
     assert labels("out") == ["m", "m", "s"]
 
 
@@ -223,9 +226,12 @@ def test_the_shipped_parameters_on_gtzan(corpus):
 
 def test_params_stand_in_for_the_shipped_ones_in_every_step(collection):
     write_list("test", [MUSIC, SPEECH])
-    write_list("plain", labelled(collection)), write_list("swapped", labelled(collection, "s", "m"))
-    run("-train", "other", "swapped", "--from-scratch")
-    env = environment(MUSICSPEECH_PARAMS="other/model.h5")
+    write_list("plain", labelled(collection))
+    swapped = load_parameters()
+    for array in swapped.arrays[-2:]:
+        array[..., :2] = array[..., 1::-1].copy()
+    Path("swapped.h5").write_bytes(parameters.to_bytes(swapped, {}))
+    env = environment(MUSICSPEECH_PARAMS="swapped.h5")
 
     def answers(*words, **options):
         return [line[-1] for line in run(*words, "test", "-", **options).stdout.splitlines()]
@@ -234,7 +240,7 @@ def test_params_stand_in_for_the_shipped_ones_in_every_step(collection):
     assert answers("-TrainAndClassify", "s", "plain", "--pretrained", env=env) == ["s", "m"]
     run("-train", "s", "plain", "--pretrained")
     assert answers("-classify", "s") == ["m", "s"]
-    assert answers("-classify", "s", "--params", "other/model.h5") == ["s", "m"]
+    assert answers("-classify", "s", "--params", "swapped.h5") == ["s", "m"]
     run("-train", "s", "plain", env=env)
     assert answers("-classify", "s", env=env) == ["m", "s"], "the model of -train answers"
 

@@ -19,7 +19,7 @@ from trained_params.recipe.sources import Row
 SEED = 2015
 TOOLS = ("kit", "score", "soundfont")  # labels of rows that sounds are made with
 PER_JOB = 50
-COUNTS = {"speakers": 1500, "singers": 1200, "tunes": 250, "machines": 400}
+COUNTS = {"speakers": 1500, "singers": 1200, "tunes": 250, "machines": 400, "quick": 700}
 
 
 class Job(NamedTuple):
@@ -60,8 +60,10 @@ def _synthetic_jobs(
         "singers": partial(synthetic.from_singer, clips),
         "tunes": partial(_ungrouped, partial(scores.tune, font), "instrumental", "tunes"),
         "machines": partial(_ungrouped, machines.machine, "noise", "machines"),
+        "quick": partial(synthetic.from_quick_speaker, clips, kit),
     }
-    labels = {"speakers": ("speech", "instrumental"), "singers": ("singing",)}
+    spoken = ("speech", "instrumental")
+    labels = {"speakers": spoken, "quick": spoken, "singers": ("singing",)}
     for kind, (name, make) in enumerate(makers.items()):
         made_from = [c.path.relative_to(out) for c in clips if c.label in labels.get(name, ())]
         for n in range(COUNTS[name] // PER_JOB):

@@ -1,7 +1,8 @@
 """Sounds made from the recorded ones. Each keeps its voice's group, so no split divides it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -17,6 +18,7 @@ CLEAN_SPEECH = {
 CLEAN_SINGING = {"torah-chant", "sanskrit-chant", "makam", "pjs", "solo-singing"}
 VOICE_SECONDS = 12
 MIN_SYLLABLES = 10
+STEPS = 64  # sixteenth notes of rap
 
 
 def _voice(clips: list[Clip], sources: set[str], rng: Generator) -> tuple[Clip, voices.Voice]:
@@ -38,18 +40,40 @@ def from_speaker(clips: list[Clip], kit: beats.Kit, rng: Generator) -> Iterator[
     clip, voice = _voice(clips, CLEAN_SPEECH, rng)
     yield Sound(voices.speak(voice, rng), "speech", clip.group, "vocoded-speech")
     yield Sound(voices.sing(voice, rng), "singing", clip.group, "vocoded-singing")
+    yield from _rapped(
+        clip, clips, kit, rng, lambda step: voices.rap(voice, step / RATE, STEPS, rng)
+    )
+
+
+def from_quick_speaker(clips: list[Clip], kit: beats.Kit, rng: Generator) -> Iterator[Sound]:
+    """The music that is closest to talk: a ditty, and rap in the speaker's untouched voice."""
+    clip, voice = _voice(clips, CLEAN_SPEECH, rng)
+    yield Sound(voices.sing(voice, rng, quick=True), "singing", clip.group, "vocoded-ditties")
+    cut = partial(voices.rap_by_cutting, voice, steps=STEPS, rng=rng)
+    yield from _rapped(clip, clips, kit, rng, cut, "cut-rap")
+
+
+def _rapped(
+    clip: Clip,
+    clips: list[Clip],
+    kit: beats.Kit,
+    rng: Generator,
+    vocal_on: Callable[[int], np.ndarray],
+    source: str = "vocoded-rap",
+) -> Iterator[Sound]:
+    """`vocal_on` takes the length of a sixteenth note."""
     backing = [clip for clip in clips if clip.label == "instrumental"]
     sampled = read(backing[rng.integers(len(backing))].path)
     step = int(RATE * 15 / rng.uniform(82, 120))
     beat = np.tile(beats.beat(kit, sampled, step, rng), 2)
-    vocal = voices.rap(voice, step / RATE, 64, rng)[: len(beat)]
+    vocal = vocal_on(step)[: len(beat)]
     vocal = np.append(vocal[0], vocal[1:] - rng.uniform(0, 0.9) * vocal[:-1])  # presence
     band = np.resize(sampled[len(sampled) // 3 :], len(beat))
     if rng.random() < 0.25 and band.std() > 0.02:  # over a band, further back
         mix = at_level(band) + at_level(beat, -8) + at_level(vocal, rng.uniform(-8, -2))
     else:
         mix = at_level(beat) + at_level(vocal, rng.uniform(-8, 2))
-    yield Sound(np.tanh(at_level(mix, rng.uniform(-20, -6))), "music", clip.group, "vocoded-rap")
+    yield Sound(np.tanh(at_level(mix, rng.uniform(-20, -6))), "music", clip.group, source)
     if rng.random() < 0.15:
         yield Sound(beat, "instrumental", clip.group, "beats")
 

@@ -19,6 +19,7 @@ SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 
 
 @dataclass
 class Voice:
+    signal: np.ndarray
     pitch: np.ndarray  # Hz, and 0 where unvoiced
     envelope: np.ndarray
     syllables: list[tuple[int, int, int]]  # first, loudest and last frame
@@ -41,7 +42,7 @@ def analyse(signal: np.ndarray) -> Voice:
         (max(first, peak - 14), peak, min(last, peak + 16))
         for first, peak, last in zip(edges, peaks, edges[1:], strict=False)
     ]
-    return Voice(pitch, envelope, syllables)
+    return Voice(signal, pitch, envelope, syllables)
 
 
 def _synthesise(
@@ -106,13 +107,13 @@ def speak(voice: Voice, rng: Generator) -> np.ndarray:
 
 def revoice(singer: Voice, rng: Generator) -> np.ndarray:
     """Real singing, with its own timing and intonation, by a man, a woman, a child or a few."""
-    pace = np.exp(rng.uniform(np.log(0.6), np.log(1.3)))
+    pace = np.exp(rng.uniform(np.log(0.8), np.log(1.55)))
     factor = np.exp(rng.uniform(np.log(115), np.log(400))) / singer.usual_pitch
     frames = _paced(singer, pace, 0.1, rng)
     parts: list[np.ndarray] = []
     for interval in _harmony(rng):
         own = _apart(frames, singer, rng) if parts else frames
-        semitones = interval + rng.uniform(0, 0.3) * _wobble(len(own), 5, rng)
+        semitones = interval + rng.uniform(0, 0.45) * _wobble(len(own), 5, rng)
         pitch = _intonation(singer, own, 1, factor) * 2 ** (semitones / 12)
         parts.append(_synthesise(singer, own, pitch, np.ones(len(own)), rng, factor**-0.25))
     return np.sum([at_level(part, rng.uniform(-5, 0)) for part in parts], axis=0)
@@ -131,12 +132,16 @@ def _apart(frames: np.ndarray, voice: Voice, rng: Generator) -> np.ndarray:
     return np.minimum(frames[late], len(voice.pitch) - 1)
 
 
-def sing(voice: Voice, rng: Generator, seconds: int = 12) -> np.ndarray:
-    """Hold each syllable's vowel on the notes of a random melody, trained or plain."""
-    plain = rng.random() < 0.6  # short notes near the speaking pitch, and little vibrato
+def sing(voice: Voice, rng: Generator, quick: bool = False, seconds: int = 12) -> np.ndarray:
+    """Hold each syllable's vowel on the notes of a random melody, trained or plain.
+
+    `quick` is a ditty: barely slower than talk, with much of the talk's own movement left in.
+    """
+    plain = rng.random() < 0.6 or quick  # short notes near the speaking pitch, and little vibrato
     scale = np.add.outer([-12, 0, 12], SCALES[rng.integers(len(SCALES))]).ravel()
     tonic = voice.usual_pitch * rng.uniform(0.9, 1.3 if plain else 1.7)
     beat, degree = rng.uniform(20, 36) if plain else rng.uniform(22, 45), len(scale) // 3
+    beat *= 0.75 if quick else 1
     ornate = 0 if plain else rng.choice([0, 1, 2])  # more notes to a syllable
     frames: list[float] = []
     notes: list[float] = []
@@ -149,6 +154,8 @@ def sing(voice: Voice, rng: Generator, seconds: int = 12) -> np.ndarray:
             length = int(beat * beats * rng.uniform(0.9, 1.1))
             attack, release = min(peak - first, length // 3), min(last - peak, length // 3)
             knots = [first, max(first, peak - 2), min(last, peak + 3), last]
+            if quick:
+                knots[1:3] = (first + peak) // 2, (peak + last) // 2
             times = [0, attack, length - release, length]
             frames.extend(np.interp(np.arange(length), times, knots))
             for part in np.array_split(np.arange(length), rng.integers(1, beats + 1 + ornate)):
@@ -162,13 +169,23 @@ def sing(voice: Voice, rng: Generator, seconds: int = 12) -> np.ndarray:
         notes.extend([notes[-1]] * breath)
         gains.extend([0] * breath)
     melody, count = gaussian_filter1d(notes, rng.uniform(1.5, 5)), len(frames)
+    if quick:
+        melody += rng.uniform(0.3, 0.9) * _inflection(voice)[np.array(frames).astype(int)]
+        gains = list(np.sqrt(gains))
     gain = gaussian_filter1d(gains, 2) * np.exp(0.15 * _wobble(count, 12, rng))
     parts: list[np.ndarray] = []
-    for interval in _harmony(rng):
+    for interval in [0] if quick else _harmony(rng):
         semitones = melody + interval + _unsteadiness(count, plain, rng)
         own = _apart(np.array(frames), voice, rng) if parts else np.array(frames)
         parts.append(_synthesise(voice, own, tonic * 2 ** (semitones / 12), gain, rng))
     return np.sum([at_level(part, rng.uniform(-5, 0)) for part in parts], axis=0)
+
+
+def _inflection(voice: Voice) -> np.ndarray:
+    """The semitones by which talk moves within its syllables."""
+    voiced = np.flatnonzero(voice.pitch)
+    semitones = np.interp(np.arange(len(voice.pitch)), voiced, 12 * np.log2(voice.pitch[voiced]))
+    return np.clip(semitones - gaussian_filter1d(semitones, 8), -2, 2)
 
 
 def _unsteadiness(count: int, plain: bool, rng: Generator) -> np.ndarray:
@@ -203,3 +220,18 @@ def rap(voice: Voice, sixteenth: float, steps: int, rng: Generator) -> np.ndarra
     pitch = _intonation(voice, frames, rng.uniform(0.5, 1.2), rng.uniform(0.95, 1.4))
     gain = gaussian_filter1d(np.interp(clock, times, gains), 1)
     return _synthesise(voice, frames, pitch, gain, rng)
+
+
+def rap_by_cutting(voice: Voice, step: int, steps: int, rng: Generator) -> np.ndarray:
+    """The recording's own syllables on the grid, since no real rapper sounds like a vocoder."""
+    signal, frame = np.zeros((steps + 2) * step), RATE // FRAME_RATE
+    at, n = 0, int(rng.integers(len(voice.syllables)))
+    while at < steps:
+        first, peak, last = voice.syllables[n % len(voice.syllables)]
+        length = 2 if (last - first) * frame > 1.4 * step else 1
+        start = max(first * frame, peak * frame - step * length // 2)
+        syllable = voice.signal[start : last * frame][: length * step + frame]
+        ramp = np.minimum(1, np.arange(len(syllable)) / frame)
+        signal[at * step :][: len(syllable)] += syllable * ramp * ramp[::-1] / syllable.std() ** 0.6
+        at, n = at + length + (rng.random() < 0.08) * int(rng.integers(1, 4)), n + 1
+    return signal[: steps * step]
