@@ -27,7 +27,7 @@ KINDS = {
     "talk in noise": 0.09,
     "silence": 0.05,
 }
-GRID = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7), (0.25, 0.5, 1, 2, 4, 8), (0.5, 1, 1.5, 2.5), (0.3, 1, 2, 4)
+GRID = (0.2, 0.3, 0.4, 0.5, 0.6), (0.5, 1, 2, 3, 4, 6, 8), (0.5, 1, 1.5, 2.5), (0.3, 1, 2)
 ONSET_WEIGHT = 0.2  # of onset F beside segment F
 
 
@@ -55,7 +55,9 @@ class Programmes:
         return signal / tf.rms(signal)
 
     def part(self, kind: str) -> tuple[np.ndarray, list[tuple[int, int, str]]]:
-        rng, length = self.rng, int(self.rng.uniform(6, 25) * RATE)
+        rng = self.rng
+        # Without short remarks and jingles, the best rules would be those that drop them.
+        length = int(RATE * (rng.uniform(1.5, 5) if rng.random() < 0.25 else rng.uniform(6, 25)))
         if kind == "silence":
             return np.zeros(length // 4), []
         if kind == "noise":
