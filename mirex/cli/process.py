@@ -1,7 +1,6 @@
 """Process-wide settings for the commands. The Python API leaves them to its caller."""
 
 import ctypes
-import gc
 import os
 import re
 import sys
@@ -35,7 +34,6 @@ def tune() -> None:
     # Theano imports distutils, for which setuptools would load the whole of itself.
     if shim := sys.modules.get("_distutils_hack"):
         shim.remove_shim()
-    gc.set_threshold(20_000)  # importing makes many objects and no garbage
     # glibc would hand each file's buffers back to the kernel, and fault them in again.
     with suppress(AttributeError):
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 16 << 20)

@@ -25,6 +25,7 @@ class Rule(NamedTuple):
 # Chosen on programmes made from held-out training audio, by benchmarks/tune_decoding.py.
 RULES = {MUSIC: Rule(0.5, 3, 0.5, 2), SPEECH: Rule(0.2, 3, 0.5, 0.3)}
 MAX_LOG_ODDS = 4  # so that a few sure steps cannot outweigh many
+EDGE = 0.7  # of a segment's median probability
 
 
 def most_likely(probabilities: np.ndarray, threshold: float, switch_cost: float) -> np.ndarray:
@@ -47,7 +48,17 @@ def heard_steps(probabilities: np.ndarray, step: float, rule: Rule) -> np.ndarra
     """For each step of `step` seconds, whether the track is on."""
     heard = most_likely(probabilities, rule.threshold, rule.switch_cost / step)
     heard = close_pauses(heard & (probabilities > 0), rule.longest_pause / step)
-    return without_short(heard, rule.shortest / step)
+    return without_short(trimmed(heard, probabilities), rule.shortest / step)
+
+
+def trimmed(heard: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """An activation rises before its sound and falls after it, so each run loses its slopes."""
+    kept = np.zeros_like(heard)
+    for start, stop in runs(heard):
+        own = probabilities[start:stop]
+        high = start + np.flatnonzero(own >= EDGE * np.median(own))
+        kept[high[0] : high[-1] + 1] = True
+    return kept
 
 
 def without_short(heard: np.ndarray, shortest: float) -> np.ndarray:
