@@ -23,7 +23,7 @@ class Rule(NamedTuple):
 
 
 # Chosen on programmes made from held-out training audio, by benchmarks/tune_decoding.py.
-RULES = {MUSIC: Rule(0.5, 3, 0.5, 2), SPEECH: Rule(0.2, 3, 0.5, 0.3)}
+RULES = {MUSIC: Rule(0.2, 3, 0.5, 1), SPEECH: Rule(0.2, 2, 0.5, 0.3)}
 MAX_LOG_ODDS = 4  # so that a few sure steps cannot outweigh many
 EDGE = 0.7  # of a segment's median probability
 

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from numpy.random import Generator
 from tqdm import tqdm
 
-from trained_params.recipe import beats, machines, origins, recorded, scores, synthetic
+from trained_params.recipe import announcers, beats, machines, origins, recorded, scores, synthetic
 from trained_params.recipe.clips import Clip, Sound, write
 from trained_params.recipe.rehearsal import write_rehearsal
 from trained_params.recipe.sources import Row
@@ -19,7 +19,14 @@ from trained_params.recipe.sources import Row
 SEED = 2015
 TOOLS = ("kit", "score", "soundfont")  # labels of rows that sounds are made with
 PER_JOB = 50
-COUNTS = {"speakers": 1500, "singers": 1200, "tunes": 250, "machines": 400, "quick": 700}
+COUNTS = {
+    "speakers": 1500,
+    "singers": 1200,
+    "tunes": 250,
+    "machines": 400,
+    "quick": 700,
+    "announcers": 150,
+}
 
 
 class Job(NamedTuple):
@@ -61,6 +68,7 @@ def _synthetic_jobs(
         "tunes": partial(_ungrouped, partial(scores.tune, font), "instrumental", "tunes"),
         "machines": partial(_ungrouped, machines.machine, "noise", "machines"),
         "quick": partial(synthetic.from_quick_speaker, clips, kit),
+        "announcers": partial(_ungrouped, announcers.announcement, "speech", "announcers"),
     }
     spoken = ("speech", "instrumental")
     labels = {"speakers": spoken, "quick": spoken, "singers": ("singing",)}
