@@ -111,7 +111,9 @@ def _scripts(words: list[str], at: int, folder: str, where: str) -> dict[str, li
     if _step_of(words[at]) != BOTH and TRAIN in found and CLASSIFY in found:
         found.pop(BOTH, None)
     elif BOTH in found:
-        found = {step: path for step, path in found.items() if step in (EXTRACT, BOTH)}
+        # The options are that script's, and extraction may not know them.
+        extraction = {EXTRACT: [*words[:at], found[EXTRACT]]} if EXTRACT in found else {}
+        return {**extraction, BOTH: [*words[:at], found[BOTH], *words[at + 1 :]]}
     else:
         raise UsageError(
             f"{where}: {folder} needs Train.sh and Classify.sh, or TrainAndClassify.sh"
