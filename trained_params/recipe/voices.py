@@ -6,7 +6,6 @@ All pass through the WORLD vocoder, so its sound gives no label away.
 from dataclasses import dataclass
 
 import numpy as np
-import pyworld
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
@@ -30,6 +29,8 @@ class Voice:
 
 
 def analyse(signal: np.ndarray) -> Voice:
+    import pyworld  # only here and below, so that the recorded part builds without it
+
     rough, times = pyworld.dio(signal, RATE, frame_period=1000 / FRAME_RATE, allowed_range=0.2)
     pitch = pyworld.stonemask(signal, rough, times, RATE)
     envelope = pyworld.cheaptrick(signal, pitch, times, RATE)
@@ -54,6 +55,8 @@ def _synthesise(
     tract: float = 1,
 ) -> np.ndarray:
     """Voice the analysed frames at fractional positions, with new formants and breath."""
+    import pyworld
+
     bins = np.arange(voice.envelope.shape[1])
     warped = np.minimum(bins * tract * rng.uniform(0.9, 1.1), bins[-1]).astype(int)
     levels = np.log(voice.envelope[:, warped] + 1e-16).astype(np.float32)
