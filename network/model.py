@@ -33,6 +33,11 @@ def padded(grams: np.ndarray, layout: Layout) -> np.ndarray:
     return grams.take(np.minimum(places, 2 * frames - 1 - places), axis=1)
 
 
+def sample_input(grams: np.ndarray, layout: Layout) -> np.ndarray:
+    """What the graph takes for whole samples, in training as in classifying."""
+    return padded(grams, layout) if layout.padded else grams
+
+
 def logistic(log_odds: np.ndarray) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -log_odds))
 
@@ -55,8 +60,7 @@ class Network:
 
     def of_samples(self, grams: np.ndarray) -> Outputs:
         """`grams` is compressed: (sample, frame, bin)."""
-        layout = self.parameters.layout
-        steps = self._logits(padded(grams, layout) if layout.padded else grams)
+        steps = self._logits(sample_input(grams, self.parameters.layout))
         means = steps.mean(axis=1)
         classes = logistic(means[:, :HEARD] - means[:, HEARD - 1 :: -1])
         return Outputs(classes, logistic(means[:, HEARD]), logistic(steps[:, :, HEARD + 1 :]))

@@ -11,7 +11,7 @@ from network.backend.loader import compile_function, theano
 from network.batch import Batch
 from network.graph import logits
 from network.layout import HEARD
-from network.model import padded
+from network.model import sample_input
 from network.parameters import Parameters
 
 T = theano.tensor
@@ -154,8 +154,7 @@ class SGD:
 
     def step(self, batch: Batch, rate: float, weight_decay: float) -> float:
         """Learn from one mini-batch, and return its loss."""
-        layout = self.start.layout
-        grams = padded(batch.grams, layout) if layout.padded else batch.grams
+        grams = sample_input(batch.grams, self.start.layout)
         targets = np.stack([batch.music, batch.heard], axis=1), batch.tracks
         shares = 1 / len(grams), self.track_weight / batch.tracks.size
         weights = [~np.isnan(t) * np.float32(s) for t, s in zip(targets, shares, strict=True)]

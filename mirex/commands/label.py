@@ -17,8 +17,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_params(parser)
     options.add_plot(parser)
     parser.add_argument("--format", choices=("tsv", "jsonl"), default="tsv")
-    as_jsonl = {"action": "store_const", "const": "jsonl", "help": "--format jsonl"}
-    parser.add_argument("--json", "--jsonl", dest="format", **as_jsonl)  # type: ignore[arg-type]
+    parser.add_argument(
+        "--json",
+        "--jsonl",
+        dest="format",
+        action="store_const",
+        const="jsonl",
+        help="--format jsonl",
+    )
 
 
 def run(args: Namespace) -> int:
