@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.corpus import labelled, musicspeech, signal_of
+from benchmarks.programmes import Programme
 from features.settings import RATE
 from mirex import Classifier, Segment
 from mirex.evaluation.timeline_scores import score_timelines
@@ -16,8 +17,6 @@ from mirex.labels import CLASSES
 
 JOINS = {"hard cuts": 0.0, "1 s cross-fades": -1.0, "3 s gaps": 3.0}  # seconds between excerpts
 PROGRAMMES, EXCERPTS = 20, 12
-
-Programme = tuple[np.ndarray, list[Segment]]
 
 
 def joined(files: dict[str, list[Path]], gap: float, rng: np.random.Generator) -> Programme:

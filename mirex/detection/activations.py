@@ -10,11 +10,11 @@ import numpy as np
 
 from features.audio.blocks import Remarks
 from features.audio.recording import Reader, Recording
-from features.compression import compress, moving_levels
+from features.compression import compress, frame_powers, moving_levels
 from features.cqt.extractors import Extractor
 from features.cqt.stream import gram_block, signal_blocks
 from features.picture import Picture
-from features.settings import FRAME_SECONDS, FRAMES
+from features.settings import BINS, FRAME_SECONDS, FRAMES
 from mirex.labels import TRACKS
 from mirex.workers import threaded
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from network.model import Network
 
 WINDOW_FRAMES = 2560
+COMPARED_FRAMES = 88  # two seconds, on each side of a change
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Activations:
 
     tracks: ClassVar[tuple[str, ...]] = TRACKS
     values: np.ndarray  # (step, track); exactly 0 in digital silence
+    changes: np.ndarray  # (step,): how much the spectrum changes where each step starts
     step: float  # seconds from one row to the next; the first starts at 0
     seconds: float  # the recording's length
     remarks: Remarks = field(default_factory=Remarks)
@@ -59,22 +61,38 @@ def activations_of(
     layout = network.parameters.layout
     blocks = threaded(partial(gram_block, extractor), signal_blocks(recording), threads)
     steps = WINDOW_FRAMES // layout.step
+    compared = -(-COMPARED_FRAMES // layout.step)
+    context = max(layout.context, compared)
     # A frame's level depends on a sample's length of frames to each side.
-    margin = layout.context + -(-FRAMES // layout.step)
+    margin = context + -(-FRAMES // layout.step)
     windows = _windows(blocks, steps * layout.step, margin * layout.step, picture)
 
     def hear(window: tuple[np.ndarray, int]) -> np.ndarray:
         gram, lead = window
-        first = max(0, lead - layout.context * layout.step)
-        heard = slice(first, lead + (steps + layout.context) * layout.step)
-        levels = moving_levels(gram)[heard]
-        values = network.over_time(compress(gram[heard], network.parameters.c, levels[:, None]))
-        sounding = np.logical_or.reduceat(gram[heard, 0] > 0, range(0, len(levels), layout.step))
-        return (values * sounding[:, None])[(lead - first) // layout.step :][:steps]
+        first = max(0, lead - context * layout.step)
+        heard = slice(first, lead + (steps + context) * layout.step)
+        compressed = compress(gram[heard], network.parameters.c, moving_levels(gram)[heard, None])
+        sounding = np.logical_or.reduceat(
+            gram[heard, 0] > 0, range(0, len(compressed), layout.step)
+        )
+        values = network.over_time(compressed) * sounding[:, None]
+        table = np.column_stack([values, _changes(compressed, layout.step, compared)])
+        return table[(lead - first) // layout.step :][:steps]
 
-    values = np.concatenate(list(threaded(hear, windows, threads)))
+    table = np.concatenate(list(threaded(hear, windows, threads)))
     step = layout.step * FRAME_SECONDS
-    return Activations(values, step, recording.seconds, recording.remarks, picture)
+    return Activations(
+        table[:, :-1], table[:, -1], step, recording.seconds, recording.remarks, picture
+    )
+
+
+def _changes(gram: np.ndarray, step: int, compared: int) -> np.ndarray:
+    """The RMS difference between the mean spectra of `compared` steps before and after."""
+    whole = np.pad(gram, ((0, -len(gram) % step), (0, 0)), "edge")
+    spectra = whole.reshape(-1, step, BINS).mean(axis=1)
+    sums = np.pad(spectra, ((compared + 1, compared - 1), (0, 0)), "symmetric").cumsum(axis=0)
+    difference = sums[2 * compared :] - 2 * sums[compared:-compared] + sums[: -2 * compared]
+    return np.sqrt(frame_powers(difference), dtype=np.float32) / compared
 
 
 def _windows(

@@ -23,19 +23,25 @@ class Rule(NamedTuple):
 
 
 # Chosen on programmes made from held-out training audio, by benchmarks/tune_decoding.py.
-RULES = {MUSIC: Rule(0.2, 3, 0.5, 1), SPEECH: Rule(0.2, 2, 0.5, 0.3)}
+RULES = {MUSIC: Rule(0.4, 2, 0.5, 1), SPEECH: Rule(0.35, 2, 0.5, 0.3)}
 MAX_LOG_ODDS = 4  # so that a few sure steps cannot outweigh many
-EDGE = 0.7  # of a segment's median probability
+REACH = 1.9  # seconds by which a boundary may move
+CHANGE_WEIGHT = 13  # in log-odds times seconds, for a change of 1
 
 
-def most_likely(probabilities: np.ndarray, threshold: float, switch_cost: float) -> np.ndarray:
-    """Viterbi's path through "heard" and "not heard". The cost is in log-odds times steps."""
+def evidence_of(probabilities: np.ndarray, threshold: float) -> np.ndarray:
+    """Each step's log-odds for the track, which are 0 at the threshold."""
     bounded = np.clip(probabilities, 1e-6, 1 - 1e-6)
     log_odds = np.log(bounded / (1 - bounded) * (1 - threshold) / threshold)
+    return np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)
+
+
+def most_likely(evidence: np.ndarray, switch_cost: float) -> np.ndarray:
+    """Viterbi's path through "heard" and "not heard". The cost is in log-odds times steps."""
     # With two states, it is enough to carry by how much the best heard path leads.
     leads, lead = [], 0.0
-    for evidence in np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS).tolist():
-        lead = min(max(lead, -switch_cost), switch_cost) + evidence
+    for log_odds in evidence.tolist():
+        lead = min(max(lead, -switch_cost), switch_cost) + log_odds
         leads.append(lead)
     path, heard = [], lead > 0
     for lead in reversed(leads):
@@ -44,21 +50,34 @@ def most_likely(probabilities: np.ndarray, threshold: float, switch_cost: float)
     return np.array(path[::-1], bool)
 
 
-def heard_steps(probabilities: np.ndarray, step: float, rule: Rule) -> np.ndarray:
+def heard_steps(
+    probabilities: np.ndarray, changes: np.ndarray, step: float, rule: Rule
+) -> np.ndarray:
     """For each step of `step` seconds, whether the track is on."""
-    heard = most_likely(probabilities, rule.threshold, rule.switch_cost / step)
-    heard = close_pauses(heard & (probabilities > 0), rule.longest_pause / step)
-    return without_short(trimmed(heard, probabilities), rule.shortest / step)
+    evidence, sounding = evidence_of(probabilities, rule.threshold), probabilities > 0
+    heard = most_likely(evidence, rule.switch_cost / step) & sounding
+    heard = close_pauses(heard, rule.longest_pause / step)
+    heard = placed(heard, evidence, changes * CHANGE_WEIGHT / step, round(REACH / step))
+    heard = close_pauses(heard & sounding, rule.longest_pause / step)
+    return without_short(heard, rule.shortest / step)
 
 
-def trimmed(heard: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """An activation rises before its sound and falls after it, so each run loses its slopes."""
-    kept = np.zeros_like(heard)
-    for start, stop in runs(heard):
-        own = probabilities[start:stop]
-        high = start + np.flatnonzero(own >= EDGE * np.median(own))
-        kept[high[0] : high[-1] + 1] = True
-    return kept
+def placed(heard: np.ndarray, evidence: np.ndarray, gains: np.ndarray, reach: int) -> np.ndarray:
+    """An activation takes a second to rise, so each boundary moves to where the sound changes.
+
+    A boundary before a step earns that step's gain, and pays for the evidence that it misplaces.
+    """
+    before = np.append(0, np.cumsum(evidence, dtype=float))[:-1]
+    as_onset, as_offset = gains - before, gains + before
+    edges = np.flatnonzero(heard[1:] != heard[:-1]) + 1
+    # None may go further than halfway to the next, so they keep their order.
+    limits = np.concatenate([[0], (edges[:-1] + edges[1:]) // 2, [len(heard) - 1]])
+    moved = heard.copy()
+    for edge, low, high in zip(edges, limits, limits[1:], strict=False):
+        near = slice(max(low + 1, edge - reach), min(high, edge + reach) + 1)
+        best = near.start + (as_onset if heard[edge] else as_offset)[near].argmax()
+        moved[best:edge], moved[edge:best] = heard[edge], heard[edge - 1]
+    return moved
 
 
 def without_short(heard: np.ndarray, shortest: float) -> np.ndarray:
@@ -74,7 +93,10 @@ def segments_of(
 ) -> list[Segment]:
     """In order of onset. With `exclusive`, talk over music is speech alone."""
     step = activations.step
-    heard = {label: heard_steps(activations[label], step, rule) for label, rule in rules.items()}
+    heard = {
+        label: heard_steps(activations[label], activations.changes, step, rule)
+        for label, rule in rules.items()
+    }
     if exclusive:
         heard[MUSIC] = without_short(heard[MUSIC] & ~heard[SPEECH], rules[MUSIC].shortest / step)
     segments = (

@@ -6,7 +6,6 @@ from helpers import clip, hiss, over, quiet, tone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import butter, sawtooth, sosfilt
-from scipy.special import expit
 
 from benchmarks import corpus as dev
 from benchmarks import detection
@@ -65,6 +64,7 @@ def test_windows_and_threads_do_not_change_the_activations(classifier, monkeypat
     monkeypatch.setattr(activations, "WINDOW_FRAMES", 300)
     pieces = Classifier(threads=2).activations(signal, RATE)
     np.testing.assert_allclose(pieces.values, whole.values, atol=1e-4)
+    np.testing.assert_allclose(pieces.changes, whole.changes, atol=1e-3)
 
 
 def test_a_recording_is_decoded_once_even_for_a_picture(classifier):
@@ -96,16 +96,29 @@ def test_decoding_finds_the_best_path(evidence, cost):
         return np.dot(path, evidence) - cost * np.abs(np.diff(np.array(path, int))).sum()
 
     best = max(map(worth, product([0, 1], repeat=len(evidence))))
-    assert worth(decoding.most_likely(expit(evidence), 0.5, cost)) == pytest.approx(best, abs=1e-6)
+    assert worth(decoding.most_likely(np.array(evidence), cost)) == pytest.approx(best, abs=1e-6)
 
 
 def test_pauses_are_closed_and_blips_dropped():
     heard = np.array([0.01 + 0.98 * int(step) for step in "0111001110000100"])
-    found = decoding.heard_steps(heard, 0.5, decoding.Rule(0.5, 0, longest_pause=1, shortest=1))
+    rule = decoding.Rule(0.5, 0, longest_pause=1, shortest=1)
+    found = decoding.heard_steps(heard, 0 * heard, 0.5, rule)
     assert "".join(str(int(step)) for step in found) == "0111111110000000"
 
 
-@pytest.mark.xfail(strict=True, reason="boundaries at hard cuts are too loose (MODEL_CARD.md)")
+@pytest.mark.parametrize(("change", "onset"), [(None, 20), (17, 17), (23, 23), (5, 20)])
+def test_a_boundary_moves_to_a_change_of_spectrum_if_that_is_near(change, onset):
+    steps = np.arange(60)
+    rising = np.clip(0.5 + (steps - 19.5) / 12, 0.01, 0.99)
+    heard = decoding.heard_steps(rising, 1.0 * (steps == change), 0.2, decoding.Rule(0.5, 1, 0, 0))
+    assert np.array_equal(heard, steps >= onset)
+
+
+def test_the_spectrum_changes_most_at_a_cut(classifier):
+    heard = classifier.activations(np.r_[organ(3)[: 2 * RATE], hiss(6) * 5], RATE)
+    assert heard.changes.argmax() * heard.step == pytest.approx(2, abs=heard.step)
+
+
 def test_joined_excerpts_of_gtzan(corpus, classifier):
     pool = dev.labelled(corpus, "gtzan")
     files = {name: [path for path, label in pool if label == name] for name in ("music", "speech")}
