@@ -30,6 +30,10 @@ class Batch:
         self.threads = threads
         self.status = 0  # 1 once a file was unreadable
 
+    def threads_within(self, paths: Sequence[str]) -> int:
+        """For the work on each recording. Many are shared among workers instead."""
+        return self.threads if len(paths) == 1 else 1
+
     def each(
         self, work: Callable[[str], Outcome], paths: Sequence[str], task: str
     ) -> Iterator[tuple[str, Outcome | None]]:

@@ -41,14 +41,15 @@ def run(args: Namespace) -> int:
         if len(paths) > 1:
             raise UsageError(f"--plot draws one recording, and there are {len(paths)}")
         plots.check(args.plot, [*paths, args.params])
-    classifier = Classifier(args.params, args.extractor, args.threads if len(paths) == 1 else 1)
+    # Workers have no standard input.
+    batch = Batch(1 if STDIN in paths and len(paths) > 1 else args.threads)
+    classifier = Classifier(args.params, args.extractor, batch.threads_within(paths))
 
     def classify(path: str) -> "Result":
         return classifier.classify(open_named(path), picture=bool(args.plot))
 
     if args.format == "tsv":
         write_lines(STDOUT, [results.HEADER])
-    batch = Batch(1 if STDIN in paths else args.threads)  # workers have no standard input
     for path, result in batch.each(classify, paths, "labelling"):
         write_lines(STDOUT, [results.row(path, result, args.format)])
         if result and args.plot:

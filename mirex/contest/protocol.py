@@ -51,8 +51,9 @@ class Submission:
         self._check_out(out, entries, [list_path, model.train_list])
         if probabilities:
             destinations.check_writable(probabilities, recognisers.LABELS, [list_path, out])
-        rows = self._classify(model, entries, out)
+        answers = self._classify(model, entries, out)
         if probabilities:
+            rows = (results.row(path, result) for path, result in answers)
             destinations.write_lines(probabilities, [results.HEADER, *rows])
 
     def train_and_classify(
@@ -133,30 +134,28 @@ class Submission:
             model, parameters=trained, trained_on=[*before, *map(os.path.realpath, paths)]
         )
 
-    def _classify(self, model: Model, entries: list[Entry], out: Path) -> list[str]:
-        """Also gives the rows of `label`."""
+    def _classify(
+        self, model: Model, entries: list[Entry], out: Path
+    ) -> list[tuple[str, Result | None]]:
         paths = [entry.path for entry in entries]
         if seen := len(set(model.trained_on).intersection(map(os.path.realpath, paths))):
             say(f"{seen} of the test files were in the training list")
         say(f"classifying {len(paths)} files, with the {self.extractor.name} extractor")
         cache = self._cache(model.parameters)
-        threads = self.threads if len(paths) == 1 else 1
-        classifier = Classifier(model.parameters, self.extractor, threads)
+        classifier = Classifier(model.parameters, self.extractor, self.batch.threads_within(paths))
 
         def decide(path: str) -> Result:
             stored, result = cache.through(path, classifier.classify_grams)
             return replace(result, remarks=stored.remarks)
 
-        labels, rows = [], []
-        for path, result in self.batch.each(decide, paths, "classifying"):
-            labels.append(result.closest if result else UNKNOWN)
-            rows.append(results.row(path, result))
+        answers = list(self.batch.each(decide, paths, "classifying"))
+        labels = [result.closest if result else UNKNOWN for _, result in answers]
         pairs = zip(entries, labels, strict=True)
         content = destinations.encoded(f"{e.written}\t{model.words.get(x, x)}" for e, x in pairs)
         destinations.make_folder(self._receipt(content).parent)
         self._receipt(content).touch()
         destinations.write_bytes(out, content)
-        return rows
+        return answers
 
 
 def _training_list(list_path: str) -> list[Entry]:

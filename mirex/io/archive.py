@@ -58,8 +58,7 @@ class Archive:
                 say(f"{len(rows) - len(left)} of {len(rows)} recordings are done already")
             batch = Batch(threads)
             if left:
-                own_threads = threads if len(left) == 1 else 1
-                classifier = Classifier(self.parameters, self.extractor, own_threads)
+                classifier = Classifier(self.parameters, self.extractor, batch.threads_within(left))
                 for path, done in batch.each(
                     lambda path: self._segment(classifier, path, timelines[path]),
                     left,

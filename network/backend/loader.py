@@ -69,7 +69,7 @@ def _uses_our_folder(module: Any) -> bool:
 
 
 def _not_the_blas_notice(record: logging.LogRecord) -> bool:
-    return "NumPy C-API" not in record.getMessage()
+    return not re.search("NumPy C-API|scipy.linalg.blas", record.getMessage())
 
 
 def _import_theano() -> Any:
@@ -100,5 +100,7 @@ theano = _import_theano()
 
 
 def compile_function(inputs: list[Any], outputs: Any, updates: Any = None) -> Any:
+    """Only a graph that learns gains enough from Theano's rewrites to be worth their time."""
+    mode = theano.Mode("cvm", "fast_run" if updates else "merge")
     with _compiling(), _without_own_lock(theano), shortcuts.no_needless_compiling(theano):
-        return theano.function(inputs, outputs, theano.Mode("cvm", "fast_run"), updates)
+        return theano.function(inputs, outputs, mode, updates)

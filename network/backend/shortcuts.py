@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-UNUSED = ("scipy.stats", "scipy.signal")  # Theano imports them for Ops that we never use
+# Theano imports them for Ops that we never use, or that NumPy does as well.
+UNUSED = ("scipy.stats", "scipy.signal", "scipy.special", "scipy.linalg")
 
 
 @contextmanager
