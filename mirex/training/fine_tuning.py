@@ -14,6 +14,7 @@ from features.settings import RATE
 from features.storage.cache import STARTS, Cache
 from mirex.classifier import Classifier
 from mirex.cli.messages import say
+from mirex.decision import Result
 from mirex.io.lists import Entry
 from mirex.training import twins
 from mirex.training.lessons import LISTED, Example, Lessons, Rehearsal
@@ -22,6 +23,7 @@ from mirex.training.settings import Settings, read_settings
 from mirex.training.splits import hold_out
 from mirex.workers import forked
 from network.batch import Batch
+from network.model import Network
 from network.parameters import Parameters
 from network.sgd import SGD
 from network.training import Plan
@@ -55,17 +57,17 @@ class Tuning:
 
     def fine_tune(self, listed: Sequence[Listed], cache: Cache) -> Parameters:
         training, held = self._split(listed)
-        teacher = Classifier(self.start, self.extractor)
+        answers = self._answers(self.start, training)
         # Samples of hiss must not be taught the recording's class.
-        voting = self._each(lambda one: _voting_samples(teacher, one), training)
-        lessons = self._lessons(training, voting)
-        rounds = partial(lessons.with_rehearsal, Rehearsal(cache), teacher.network)
+        lessons = self._lessons(training, list(map(_voting_samples, answers, training)))
+        rounds = partial(lessons.with_rehearsal, Rehearsal(cache), Network(self.start))
         sgd = SGD(self.start, TRACK_WEIGHT)
         sgd.keep(islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES))
         tuned = self._run(sgd, lessons, rounds, MIN_STEPS, RATE_OF_TUNING, ANCHORING)
 
         judged = held or training
-        before, after = self._right(self.start, judged), self._right(tuned, judged)
+        before = _right(self._answers(self.start, held) if held else answers, judged)
+        after = _right(self._answers(tuned, judged), judged)
         gained, lost = (after & ~before).sum(), (before & ~after).sum()
         worse = lost - gained > 2 * np.sqrt(lost + gained)  # beyond chance, by the sign test
         outcome = "keeping the parameters that it started from" if worse else "fine-tuned"
@@ -81,7 +83,8 @@ class Tuning:
         rounds = partial(lessons.from_scratch, self.extractor)
         rates = settings["learning_rate"], settings["weight_decay"]
         trained = self._run(sgd, lessons, rounds, MIN_STEPS_FROM_SCRATCH, *rates)
-        counts = f"{self._right(trained, held or training).sum()} are right"
+        judged = held or training
+        counts = f"{_right(self._answers(trained, judged), judged).sum()} are right"
         say(f"trained from scratch: {_claim(counts, held, training)}")
         return trained
 
@@ -116,21 +119,20 @@ class Tuning:
         key = [(example.label, example.features.checksum) for example in lessons.examples]
         return run(sgd, plan, rounds, None, self.checkpoints, key, self.seed, self.threads)[0]
 
-    def _right(self, parameters: Parameters, listed: Sequence[Listed]) -> np.ndarray:
+    def _answers(self, parameters: Parameters, listed: Sequence[Listed]) -> list[Result]:
         classify = Classifier(parameters, self.extractor).classify_grams
-        return np.array(
-            self._each(lambda one: classify(one[1].stored.parts()).closest == one[0].label, listed)
-        )
-
-    def _each(self, work: Callable[[Listed], object], listed: Sequence[Listed]) -> list:
         workers = self.threads * (self.threads > 1)
-        return list(forked(lambda i: work(listed[i]), range(len(listed)), workers, 8 * workers))
+        features = (one.stored for _, one in listed)
+        return list(forked(lambda stored: classify(stored.parts()), features, workers, 8 * workers))
 
 
-def _voting_samples(classifier: Classifier, listed: Listed) -> np.ndarray:
-    features = listed[1].stored
-    voters = classifier.classify_grams(features.parts()).sample_starts
-    return np.flatnonzero(np.isin(features.index[STARTS] / RATE, voters))
+def _right(answers: Sequence[Result], listed: Sequence[Listed]) -> np.ndarray:
+    pairs = zip(answers, listed, strict=True)
+    return np.array([answer.closest == entry.label for answer, (entry, _) in pairs])
+
+
+def _voting_samples(answer: Result, listed: Listed) -> np.ndarray:
+    return np.flatnonzero(np.isin(listed[1].stored.index[STARTS] / RATE, answer.sample_starts))
 
 
 def _claim(counts: str, held: Sequence[Listed], training: Sequence[Listed]) -> str:
