@@ -16,8 +16,9 @@ from mirex.classifier import Classifier
 from mirex.cli.messages import say
 from mirex.decision import Result
 from mirex.io.lists import Entry
+from mirex.labels import MUSIC, SPEECH
 from mirex.training import twins
-from mirex.training.lessons import LISTED, Example, Lessons, Rehearsal
+from mirex.training.lessons import Example, Lessons, Rehearsal, is_talk_over_music
 from mirex.training.run import run
 from mirex.training.settings import Settings, read_settings
 from mirex.training.splits import hold_out
@@ -30,12 +31,13 @@ from network.training import Plan
 
 HELD_OUT_SHARE = 0.1
 MIN_TO_HOLD_OUT = 100  # recordings; a shorter list has none to spare
+MIN_FOR_CONVENTION = 2  # recordings of talk over music that the list calls music
 MEASURED_BATCHES = 12
 EPOCHS = 10  # only for checkpoints
 PASSES = 40  # over the list's samples, between the two limits
 MIN_STEPS, MAX_STEPS = 300, 5000
 MIN_STEPS_FROM_SCRATCH = 500
-RATE_OF_TUNING, ANCHORING, TRACK_WEIGHT = 0.02, 0.01, 6
+RATE_OF_TUNING, ANCHORING, TRACK_WEIGHT = 0.04, 0.005, 8
 
 Listed = tuple[Entry, twins.Fingerprinted]
 
@@ -60,7 +62,16 @@ class Tuning:
         answers = self._answers(self.start, training)
         # Samples of hiss must not be taught the recording's class.
         lessons = self._lessons(training, list(map(_voting_samples, answers, training)))
-        rounds = partial(lessons.with_rehearsal, Rehearsal(cache), Network(self.start))
+        teacher = Network(self.start)
+        own_convention = (
+            sum(
+                (example.label, answer.closest) == (MUSIC, SPEECH)
+                and is_talk_over_music(example, teacher)
+                for example, answer in zip(lessons.examples, answers, strict=True)
+            )
+            >= MIN_FOR_CONVENTION
+        )
+        rounds = partial(lessons.with_rehearsal, Rehearsal(cache), teacher, own_convention)
         sgd = SGD(self.start, TRACK_WEIGHT)
         sgd.keep(islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES))
         tuned = self._run(sgd, lessons, rounds, MIN_STEPS, RATE_OF_TUNING, ANCHORING)
@@ -113,7 +124,7 @@ class Tuning:
         decay: float,
     ) -> Parameters:
         samples = sum(len(example.samples) for example in lessons.examples)
-        steps = min(MAX_STEPS, max(least, PASSES * samples // LISTED))
+        steps = min(MAX_STEPS, max(least, PASSES * samples // lessons.emphasis.listed))
         plan = Plan(EPOCHS, steps // EPOCHS, rate, decay, patience=EPOCHS)
         say(f"training on {len(lessons.examples)} recordings for {plan.steps} steps")
         key = [(example.label, example.features.checksum) for example in lessons.examples]

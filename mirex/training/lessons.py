@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 import trained_params
-from features.compression import frame_powers
+from features.compression import compress, frame_powers
 from features.cqt.extractors import Extractor
 from features.settings import FRAMES, SAMPLE_LENGTH
 from features.storage.cache import Cache, Stored
@@ -20,12 +20,23 @@ from mirex.training.stems import track_row
 from network.batch import BATCH_SIZE, Batch
 from network.model import Network
 
-LISTED = BATCH_SIZE // 2  # of a mini-batch in fine-tuning; the others are rehearsal
 HISSES = BATCH_SIZE // 16  # of one from scratch, or silence would get a class's full vote
-REHEARSED = {SPEECH: 0.4, MUSIC: 0.17, INSTRUMENTAL: 0.25, SINGING: 0.08, NOISE: 0.1}
-OVER_MUSIC, IN_NOISE = 0.35, 0.3  # the chances of a mix in rehearsal
-SURE = 0.85  # the probability that a listed example is taught
+REHEARSED = {SPEECH: 0.37, MUSIC: 0.15, INSTRUMENTAL: 0.2, SINGING: 0.2, NOISE: 0.08}
+OVER_MUSIC, IN_NOISE = 0.55, 0.3  # the chances of a mix in rehearsal
 TEMPERATURE = 4  # of rehearsal
+
+
+class Emphasis(NamedTuple):
+    """How hard a list is taught."""
+
+    listed: int  # of a mini-batch; the others are rehearsal
+    sure: float  # the probability that a listed example is taught
+    transformed: bool
+
+
+# A few cases say little about other audio, so they are learnt as they are, and only just.
+FEW, MANY = Emphasis(BATCH_SIZE // 4, 0.75, False), Emphasis(BATCH_SIZE // 2, 0.97, True)
+MAX_FEW = 50  # recordings
 
 
 class Example(NamedTuple):
@@ -42,46 +53,63 @@ def _material(features: Stored, number: int, label: str) -> Material:
 class Lessons:
     def __init__(self, examples: Sequence[Example], settings: Settings) -> None:
         self.examples, self.settings, self.plain = examples, settings, settings.only()
+        self.emphasis = FEW if len(examples) <= MAX_FEW else MANY
         # Halfway to balanced classes, so that three files of thirty do not get half the weight.
         sizes = Counter(example.label for example in examples)
         weights = np.array([sizes[example.label] ** -0.5 for example in examples])
         self.chances = weights / weights.sum()
 
-    def _listed(self, count: int, rng: Generator) -> tuple[Batch, int]:
-        """Half of them transformed. Also gives their frames, which are those of some sample."""
+    def _listed(self, count: int, transformed: bool, rng: Generator) -> tuple[Batch, int]:
+        """`transformed` is of half of them. Also gives their frames, those of some sample."""
         chosen = [self.examples[i] for i in rng.choice(len(self.examples), count, p=self.chances)]
         materials = [_material(one.features, rng.choice(one.samples), one.label) for one in chosen]
         frames = min(len(materials[0].gram), rng.choice([*LENGTHS[2:], FRAMES]))
         frames = frames if self.settings.layout.padded else FRAMES
-        halves = (materials[::2], self.plain), (materials[1::2], self.settings)
+        second = self.settings if transformed else self.plain
+        halves = (materials[::2], self.plain), (materials[1::2], second)
         return _joined([batch_of(half, frames, how, rng) for half, how in halves]), frames
 
     def from_scratch(self, extractor: Extractor, rng: Generator) -> Iterator[Batch]:
         noises = [coloured_noise(SAMPLE_LENGTH, rng.uniform(0, 2), rng) for _ in range(HISSES)]
         hisses = [Material(extractor.transform(x), np.zeros((FRAMES, len(TRACKS)))) for x in noises]
         while True:
-            listed, frames = self._listed(BATCH_SIZE - HISSES, rng)
+            listed, frames = self._listed(BATCH_SIZE - HISSES, True, rng)
             yield _joined([listed, batch_of(hisses, frames, self.settings, rng)])
 
     def with_rehearsal(
-        self, rehearsal: "Rehearsal", teacher: Network, rng: Generator
+        self, rehearsal: "Rehearsal", teacher: Network, own_convention: bool, rng: Generator
     ) -> Iterator[Batch]:
-        """Only the list's classes are new. Every other target is what `teacher` answers."""
+        """Only the list's classes are new. Every other target is what `teacher` answers.
+
+        With `own_convention`, the class of talk over music is left to the list.
+        """
+        count, least_sure, transformed = self.emphasis
         while True:
-            listed, frames = self._listed(LISTED, rng)
+            listed, frames = self._listed(count, transformed, rng)
             materials, mixed = zip(
-                *(rehearsal.draw(rng) for _ in range(BATCH_SIZE - LISTED)), strict=True
+                *(rehearsal.draw(rng) for _ in range(BATCH_SIZE - count)), strict=True
             )
             grams = np.concatenate(
                 [listed.grams, batch_of(materials, frames, self.settings, rng).grams]
             )
             classes, heard, tracks = teacher.of_samples(grams)
-            sure = np.maximum(classes[:LISTED], SURE)  # no surer than it needs to be, or was
+            sure = np.maximum(classes[:count], least_sure)  # no surer than it needs to be, or was
             wanted = np.where(listed.music == 1, sure[:, 0], 1 - sure[:, 1])
-            softened = classes[LISTED:] ** (1 / TEMPERATURE)
-            kept = np.where(mixed, np.nan, softened[:, 0] / softened.sum(axis=1))
-            temperatures = np.repeat([1, TEMPERATURE], [LISTED, len(kept)])
+            softened = classes[count:] ** (1 / TEMPERATURE)
+            kept = softened[:, 0] / softened.sum(axis=1)
+            if own_convention:
+                kept[np.array(mixed) & (kept < 0.5)] = np.nan
+            temperatures = np.repeat([1, TEMPERATURE], [count, len(kept)])
             yield Batch(grams, np.append(wanted, kept), heard, tracks, temperatures)
+
+
+def is_talk_over_music(example: Example, teacher: Network) -> bool:
+    """By its middle sample."""
+    if not teacher.parameters.hears_noise:
+        return True  # format version 1 hears one thing at a time, so it cannot rule that out
+    gram = _material(example.features, example.samples[len(example.samples) // 2], SPEECH).gram
+    tracks = teacher.of_samples(compress(gram, teacher.parameters.c)[None]).tracks[0].mean(axis=0)
+    return bool(min(tracks[TRACKS.index(label)] for label in (SPEECH, MUSIC)) > 0.5)
 
 
 class Rehearsal:
@@ -94,12 +122,12 @@ class Rehearsal:
         }
 
     def draw(self, rng: Generator) -> tuple[Material, bool]:
-        """Also says whether it is talk over music, whose class is the list's to decide."""
+        """Also says whether it is talk mixed with music."""
         label = str(rng.choice(list(REHEARSED), p=list(REHEARSED.values())))
         material = self._sample(label, rng)
         backed = label in (SPEECH, SINGING) and rng.random() < OVER_MUSIC
         if backed:
-            material = _mixed(material, self._sample(INSTRUMENTAL, rng), rng.uniform(-2, 24))
+            material = _mixed(material, self._sample(INSTRUMENTAL, rng), rng.uniform(-10, 22))
         if rng.random() < IN_NOISE:
             material = _mixed(material, self._sample(NOISE, rng), rng.uniform(0, 25))
         return material, backed and label == SPEECH

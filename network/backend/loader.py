@@ -10,7 +10,7 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,8 @@ def _default_flags(flags: str) -> Iterator[None]:
 def _compiling() -> Iterator[None]:
     """Our lock, and the compiler's own cause in place of Theano's bare Exception."""
     try:
-        with compile_lock(), warnings.catch_warnings():
+        # Theano prints advice where our results go.
+        with compile_lock(), warnings.catch_warnings(), redirect_stdout(sys.stderr):
             warnings.simplefilter("ignore")
             yield
     except MusicSpeechError:

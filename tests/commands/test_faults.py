@@ -196,5 +196,6 @@ def test_the_compilers_own_cause_is_shown(here):
     )
     Path("g++").chmod(0o755)
     env = environment(PATH=f"{here}:{os.environ['PATH']}", XDG_CACHE_HOME=str(here / "cache"))
-    said = run("label", MUSIC, env=env, status=2).stderr.splitlines()[-1]
-    assert "--enable-shared" in said and "recompile with -fPIC" in said
+    done = run("label", MUSIC, env=env, status=2)
+    said = done.stderr.splitlines()[-1]
+    assert "--enable-shared" in said and "recompile with -fPIC" in said and not done.stdout
