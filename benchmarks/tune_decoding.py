@@ -15,7 +15,7 @@ from mirex.evaluation.timeline_scores import score_timelines
 from mirex.io.lists import read_labelled
 from mirex.labels import CLASSES, PRETRAIN_SPELLINGS
 
-GRID = (0.2, 0.3, 0.4, 0.5, 0.6), (0.5, 1, 2, 3, 4, 6), (0.5, 1, 1.5), (0.3, 1, 2)
+GRID = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7), (1, 2, 3, 4, 6), (0.5, 1, 1.5), (0.3, 1)
 ONSET_WEIGHT = 0.2  # of onset F beside segment F
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tune_decoding import Programmes
+from benchmarks.programmes import Programmes
 from features import cqt_gram
 from features.compression import compress
 from features.settings import RATE

@@ -48,7 +48,9 @@ def _compiled(layout: Layout) -> tuple[Any, threading.Lock]:
     grams = T.ftensor3("grams")
     layers = [(T.TensorType("float32", [False] * len(s))(), T.fvector()) for s in layout.shapes]
     inputs = [grams, *(variable for layer in layers for variable in layer)]
-    function = compile_function(inputs, logits(layout, grams, lambda n, _: layers[n]))
+    outputs = logits(layout, grams, lambda n, _: layers[n])
+    # Theano's other rewrites would slow every start, and make this graph no faster.
+    function = compile_function(inputs, outputs, optimizer="merge")
     function.trust_input = True
     return function, threading.Lock()  # a Theano function is not re-entrant
 

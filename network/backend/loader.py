@@ -100,8 +100,9 @@ def _import_theano() -> Any:
 theano = _import_theano()
 
 
-def compile_function(inputs: list[Any], outputs: Any, updates: Any = None) -> Any:
-    """Only a graph that learns gains enough from Theano's rewrites to be worth their time."""
-    mode = theano.Mode("cvm", "fast_run" if updates else "merge")
+def compile_function(
+    inputs: list[Any], outputs: Any, updates: Any = None, optimizer: str = "fast_run"
+) -> Any:
+    mode = theano.Mode("cvm", optimizer)
     with _compiling(), _without_own_lock(theano), shortcuts.no_needless_compiling(theano):
         return theano.function(inputs, outputs, mode, updates)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, SPEECH, clip, environment, quiet, run, table, tone, write_audio
 
-from trained_params.recipe import clips, machines, origins, recorded
+from trained_params.recipe import clips, machines, origins, recorded, vocoder, voices
 from trained_params.recipe.sources import TABLE, Row, read_table
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -101,10 +101,21 @@ def test_machines_are_seeded_and_tonal():
     assert np.array_equal(first, again) and spectrum.max() > 20 * np.median(spectrum)
 
 
-def test_a_vocoded_voice_keeps_its_class(classifier):
+@pytest.fixture
+def voice():
     pytest.importorskip("pyworld", reason="the recipe's vocoder is not installed")
-    from trained_params.recipe import voices
+    return vocoder.analyse(clips.decode(SPEECH.read_bytes(), ".ogg").astype(float))
 
-    voice = voices.analyse(clips.decode(SPEECH.read_bytes(), ".ogg").astype(float))
+
+@pytest.mark.parametrize(("pace", "hertz"), [(0.5, 150), (1.3, 260)])
+def test_a_vocoded_voice_has_the_pace_and_pitch_asked_for(voice, pace, hertz):
+    frames = np.arange(0, len(voice.pitch) - 1, pace)
+    steady = np.ones(len(frames))
+    signal = vocoder.synthesise(voice, frames, hertz * steady, steady, np.random.default_rng(0))
+    assert len(signal) == pytest.approx(len(voice.signal) / pace, rel=0.01)
+    assert vocoder.analyse(signal).usual_pitch == pytest.approx(hertz, rel=0.01)
+
+
+def test_a_vocoded_voice_keeps_its_class(voice, classifier):
     made = [make(voice, np.random.default_rng(0)) for make in (voices.speak, voices.sing)]
     assert [classifier(signal, clips.RATE).label for signal in made] == ["speech", "music"]

@@ -20,11 +20,11 @@ SEED = 2015
 TOOLS = ("kit", "score", "soundfont")  # labels of rows that sounds are made with
 PER_JOB = 50
 COUNTS = {
-    "speakers": 1500,
+    "speakers": 1300,
     "singers": 1200,
     "tunes": 250,
     "machines": 400,
-    "quick": 700,
+    "border": 800,
     "announcers": 150,
 }
 
@@ -67,11 +67,11 @@ def _synthetic_jobs(
         "singers": partial(synthetic.from_singer, clips),
         "tunes": partial(_ungrouped, partial(scores.tune, font), "instrumental", "tunes"),
         "machines": partial(_ungrouped, machines.machine, "noise", "machines"),
-        "quick": partial(synthetic.from_quick_speaker, clips, kit),
+        "border": partial(synthetic.at_the_border, clips, kit),
         "announcers": partial(_ungrouped, announcers.announcement, "speech", "announcers"),
     }
     spoken = ("speech", "instrumental")
-    labels = {"speakers": spoken, "quick": spoken, "singers": ("singing",)}
+    labels = {"speakers": spoken, "border": spoken, "singers": ("singing",)}
     for kind, (name, make) in enumerate(makers.items()):
         made_from = [c.path.relative_to(out) for c in clips if c.label in labels.get(name, ())]
         for n in range(COUNTS[name] // PER_JOB):

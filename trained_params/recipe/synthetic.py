@@ -1,27 +1,36 @@
 """Sounds made from the recorded ones. Each keeps its voice's group, so no split divides it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from trained_params.recipe import beats, voices
+from trained_params.recipe import beats, vocoder, voices
 from trained_params.recipe.clips import RATE, Clip, Sound, at_level, read
 
 # The vocoder needs one clean voice.
 CLEAN_SPEECH = {
     *("librispeech", "common-voice", "speechocean", "emodb", "acted", "prompts", "crema"),
-    *("gcompris", "commands", "african", "stories"),
+    *("gcompris", "commands", "african", "stories", "bangla", "many-languages"),
 }
-CLEAN_SINGING = {"torah-chant", "sanskrit-chant", "makam", "pjs", "solo-singing"}
+# With the fastest pace at which each is still singing. Chant is nearly as quick as talk.
+CLEAN_SINGING = {
+    "torah-chant": 1.45,
+    "sanskrit-chant": 1.1,
+    "makam": 1.8,
+    "pjs": 1.5,
+    "solo-singing": 1.7,
+}
 VOICE_SECONDS = 12
 MIN_SYLLABLES = 10
 STEPS = 64  # sixteenth notes of rap
 
 
-def _voice(clips: list[Clip], sources: set[str], rng: Generator) -> tuple[Clip, voices.Voice]:
+def _voice(
+    clips: list[Clip], sources: Container[str], rng: Generator
+) -> tuple[Clip, vocoder.Voice]:
     """Small sources are drawn more often than their size alone would have it."""
     clips = [clip for clip in clips if clip.source in sources]
     sizes = Counter(clip.source for clip in clips)
@@ -30,7 +39,7 @@ def _voice(clips: list[Clip], sources: set[str], rng: Generator) -> tuple[Clip, 
         clip = clips[rng.choice(len(clips), p=weights / weights.sum())]
         signal = read(clip.path)
         start = rng.integers(max(1, len(signal) - VOICE_SECONDS * RATE))
-        voice = voices.analyse(signal[start:][: VOICE_SECONDS * RATE])
+        voice = vocoder.analyse(signal[start:][: VOICE_SECONDS * RATE])
         if len(voice.syllables) >= MIN_SYLLABLES:
             return clip, voice
 
@@ -45,10 +54,11 @@ def from_speaker(clips: list[Clip], kit: beats.Kit, rng: Generator) -> Iterator[
     )
 
 
-def from_quick_speaker(clips: list[Clip], kit: beats.Kit, rng: Generator) -> Iterator[Sound]:
-    """The music that is closest to talk: a ditty, and rap in the speaker's untouched voice."""
+def at_the_border(clips: list[Clip], kit: beats.Kit, rng: Generator) -> Iterator[Sound]:
+    """Talk that is close to chant, a ditty that is close to talk, and rap in the real voice."""
     clip, voice = _voice(clips, CLEAN_SPEECH, rng)
-    yield Sound(voices.sing(voice, rng, quick=True), "singing", clip.group, "vocoded-ditties")
+    yield Sound(voices.declaim(voice, rng), "speech", clip.group, "declaiming")
+    yield Sound(voices.sing(voice, rng, sloppy=True), "singing", clip.group, "ditties")
     cut = partial(voices.rap_by_cutting, voice, steps=STEPS, rng=rng)
     yield from _rapped(clip, clips, kit, rng, cut, "cut-rap")
 
@@ -80,4 +90,5 @@ def _rapped(
 
 def from_singer(clips: list[Clip], rng: Generator) -> Iterator[Sound]:
     clip, voice = _voice(clips, CLEAN_SINGING, rng)
-    yield Sound(voices.revoice(voice, rng), "singing", clip.group, "revoiced-singing")
+    signal = voices.revoice(voice, CLEAN_SINGING[clip.source], rng)
+    yield Sound(signal, "singing", clip.group, "revoiced-singing")

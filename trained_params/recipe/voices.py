@@ -1,74 +1,18 @@
 """Speech turned into singing, rap and other speech, and singing given other voices.
 
-All pass through the WORLD vocoder, so its sound gives no label away.
+All pass through the vocoder, or its sound would give the label away.
 """
 
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
-from trained_params.recipe.clips import RATE, at_level
+from trained_params.recipe.clips import at_level
+from trained_params.recipe.vocoder import FRAME_RATE, HOP, Voice, synthesise
 
-FRAME_RATE = 100
 SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 1, 4, 5, 7, 8, 10])
-
-
-@dataclass
-class Voice:
-    signal: np.ndarray
-    pitch: np.ndarray  # Hz, and 0 where unvoiced
-    envelope: np.ndarray
-    syllables: list[tuple[int, int, int]]  # first, loudest and last frame
-
-    @property
-    def usual_pitch(self) -> float:
-        return float(np.median(self.pitch[self.pitch > 0]))
-
-
-def analyse(signal: np.ndarray) -> Voice:
-    import pyworld  # only here and below, so that the recorded part builds without it
-
-    rough, times = pyworld.dio(signal, RATE, frame_period=1000 / FRAME_RATE, allowed_range=0.2)
-    pitch = pyworld.stonemask(signal, rough, times, RATE)
-    envelope = pyworld.cheaptrick(signal, pitch, times, RATE)
-    level = gaussian_filter1d(10 * np.log10(envelope[:, 10:130].sum(axis=1) + 1e-12), 1.5)
-    peaks, _ = find_peaks(level, height=level.max() - 22, prominence=2.5, distance=9)
-    peaks = peaks[pitch[peaks] > 0]
-    dips = [a + level[a:b].argmin() for a, b in zip(peaks, peaks[1:], strict=False)]
-    edges = [0, *dips, len(pitch) - 1]
-    syllables = [
-        (max(first, peak - 14), peak, min(last, peak + 16))
-        for first, peak, last in zip(edges, peaks, edges[1:], strict=False)
-    ]
-    return Voice(signal, pitch, envelope, syllables)
-
-
-def _synthesise(
-    voice: Voice,
-    frames: np.ndarray,
-    pitch: np.ndarray,
-    gain: np.ndarray,
-    rng: Generator,
-    tract: float = 1,
-) -> np.ndarray:
-    """Voice the analysed frames at fractional positions, with new formants and breath."""
-    import pyworld
-
-    bins = np.arange(voice.envelope.shape[1])
-    warped = np.minimum(bins * tract * rng.uniform(0.9, 1.1), bins[-1]).astype(int)
-    levels = np.log(voice.envelope[:, warped] + 1e-16).astype(np.float32)
-    below = np.minimum(frames.astype(int), len(voice.pitch) - 2)
-    weight = (frames - below).astype(np.float32)[:, None]
-    envelope = np.exp(levels[below] * (1 - weight) + levels[below + 1] * weight)
-    envelope = np.ascontiguousarray(envelope * gain[:, None] ** 2 + 1e-16)
-    voiced = voice.pitch[frames.round().astype(int)] > 0
-    breath = 10 ** (np.linspace(rng.uniform(-50, -18), rng.uniform(-10, -1), len(bins)) / 20)
-    aperiodicity = np.where(voiced[:, None], breath, 1 - 1e-9)
-    pitch = np.where(voiced, np.clip(pitch, 55, 1100), 0)
-    return pyworld.synthesize(pitch, envelope, aperiodicity, RATE, 1000 / FRAME_RATE)
 
 
 def _wobble(length: int, smoothness: float, rng: Generator) -> np.ndarray:
@@ -89,7 +33,7 @@ def _paced(voice: Voice, pace: float, unevenness: float, rng: Generator) -> np.n
 
 def speak(voice: Voice, rng: Generator) -> np.ndarray:
     """Another speaker: slower or faster, flatter or livelier, calm or raised."""
-    frames = _paced(voice, rng.uniform(0.75, 1.35), 0.2, rng)
+    frames = _paced(voice, rng.uniform(0.85, 1.35), 0.2, rng)
     semitones = np.zeros(len(frames))
     if rng.random() < 0.3:  # a tonal language: each syllable is high or low, and may glide
         tones = np.zeros(len(voice.pitch))
@@ -105,12 +49,32 @@ def speak(voice: Voice, rng: Generator) -> np.ndarray:
         frames, semitones = np.insert(frames, at, [peak] * length), np.insert(semitones, at, sink)
     raised = np.exp(rng.triangular(-0.3, 0, 0.6))
     pitch = _intonation(voice, frames, rng.uniform(0.5, 1.5), raised) * 2 ** (semitones / 12)
-    return _synthesise(voice, frames, pitch, np.ones(len(frames)), rng)
+    return synthesise(voice, frames, pitch, np.ones(len(frames)), rng, raised**0.2)
 
 
-def revoice(singer: Voice, rng: Generator) -> np.ndarray:
+def declaim(voice: Voice, rng: Generator) -> np.ndarray:
+    """Quick talk on one raised pitch, as in anger or fear. Some phrases end in a drawl."""
+    frames = _paced(voice, rng.uniform(0.95, 1.45), 0.15, rng)
+    semitones = rng.uniform(0.2, 1) * _wobble(len(frames), 35, rng)
+    for (_, peak, last), (following, _, _) in pairwise(voice.syllables):
+        if following - last > 8 and rng.random() < 0.35:
+            at, length = np.searchsorted(frames, peak), int(rng.integers(15, 50))
+            phase = np.linspace(0, 1, length)
+            drawl = rng.normal(0, 1.5) * phase + rng.uniform(0, 1.5) * np.sin(np.pi * phase)
+            frames = np.insert(frames, at, [peak] * length)
+            semitones = np.insert(semitones, at, semitones[min(at, len(semitones) - 1)] + drawl)
+    semitones += rng.uniform(0.05, 0.3) * _wobble(len(frames), 2, rng)
+    factor = min(2.2, np.exp(rng.uniform(np.log(130), np.log(380))) / voice.usual_pitch)
+    pitch = _intonation(voice, frames, rng.uniform(0.2, 0.75), factor) * 2 ** (semitones / 12)
+    # Effort evens the syllables out.
+    powers = gaussian_filter1d(voice.power, 4)
+    gain = np.maximum(powers, powers.max() / 300) ** -rng.uniform(0, 0.35)
+    return synthesise(voice, frames, pitch, gain[frames.astype(int)], rng, factor**0.12)
+
+
+def revoice(singer: Voice, fastest: float, rng: Generator) -> np.ndarray:
     """Real singing, with its own timing and intonation, by a man, a woman, a child or a few."""
-    pace = np.exp(rng.uniform(np.log(0.8), np.log(1.55)))
+    pace = fastest * np.exp(rng.uniform(np.log(0.55), 0))
     factor = np.exp(rng.uniform(np.log(115), np.log(400))) / singer.usual_pitch
     frames = _paced(singer, pace, 0.1, rng)
     parts: list[np.ndarray] = []
@@ -118,7 +82,7 @@ def revoice(singer: Voice, rng: Generator) -> np.ndarray:
         own = _apart(frames, singer, rng) if parts else frames
         semitones = interval + rng.uniform(0, 0.45) * _wobble(len(own), 5, rng)
         pitch = _intonation(singer, own, 1, factor) * 2 ** (semitones / 12)
-        parts.append(_synthesise(singer, own, pitch, np.ones(len(own)), rng, factor**-0.25))
+        parts.append(synthesise(singer, own, pitch, np.ones(len(own)), rng, factor**0.2))
     return np.sum([at_level(part, rng.uniform(-5, 0)) for part in parts], axis=0)
 
 
@@ -135,17 +99,17 @@ def _apart(frames: np.ndarray, voice: Voice, rng: Generator) -> np.ndarray:
     return np.minimum(frames[late], len(voice.pitch) - 1)
 
 
-def sing(voice: Voice, rng: Generator, quick: bool = False, seconds: int = 12) -> np.ndarray:
+def sing(voice: Voice, rng: Generator, sloppy: bool = False, seconds: int = 12) -> np.ndarray:
     """Hold each syllable's vowel on the notes of a random melody, trained or plain.
 
-    `quick` is a ditty: barely slower than talk, with much of the talk's own movement left in.
+    `sloppy` is a ditty: it slides between short notes, and keeps some of the talk's own movement.
     """
-    plain = rng.random() < 0.6 or quick  # short notes near the speaking pitch, and little vibrato
+    plain = rng.random() < 0.6 or sloppy  # short notes near the speaking pitch, and little vibrato
     scale = np.add.outer([-12, 0, 12], SCALES[rng.integers(len(SCALES))]).ravel()
     tonic = voice.usual_pitch * rng.uniform(0.9, 1.3 if plain else 1.7)
     beat, degree = rng.uniform(20, 36) if plain else rng.uniform(22, 45), len(scale) // 3
-    beat *= 0.75 if quick else 1
     ornate = 0 if plain else rng.choice([0, 1, 2])  # more notes to a syllable
+    rest = beat * rng.uniform(0.15, 0.45) * (sloppy and rng.random() < 0.3)  # staccato
     frames: list[float] = []
     notes: list[float] = []
     gains: list[float] = []
@@ -153,34 +117,36 @@ def sing(voice: Voice, rng: Generator, quick: bool = False, seconds: int = 12) -
         start = rng.integers(len(voice.syllables) - 4)
         phrase = voice.syllables[start : start + rng.integers(4, 13)]
         for n, (first, peak, last) in enumerate(phrase, 1):
-            beats = rng.choice([2, 3, 4] if n == len(phrase) else [1, 1, 1, 1, 1, 2, 2, 3 - plain])
+            within = [1, 1, 1, 1, 1, 1, 1, 2] if sloppy else [1, 1, 1, 1, 1, 2, 2, 3 - plain]
+            beats = rng.choice([2, 3, 4 - 2 * sloppy] if n == len(phrase) else within)
             length = int(beat * beats * rng.uniform(0.9, 1.1))
             attack, release = min(peak - first, length // 3), min(last - peak, length // 3)
             knots = [first, max(first, peak - 2), min(last, peak + 3), last]
-            if quick:
+            if sloppy:
                 knots[1:3] = (first + peak) // 2, (peak + last) // 2
             times = [0, attack, length - release, length]
             frames.extend(np.interp(np.arange(length), times, knots))
             for part in np.array_split(np.arange(length), rng.integers(1, beats + 1 + ornate)):
-                degree += rng.choice([-2, -1, -1, 0, 0, 1, 1, 2])
+                degree += rng.choice([-2, -1, -1, 0, 0, 1, 1, 2] + [-2, -1, 2, 3] * sloppy)
                 degree = int(np.clip(degree, len(scale) // 3 - 2, 2 * len(scale) // 3))
-                scoop = rng.exponential(0.6) * np.exp(-np.arange(len(part)) / 4)
+                scoop = rng.exponential(0.6 + sloppy / 2) * np.exp(-np.arange(len(part)) / 4)
                 notes.extend(scale[degree] + rng.normal(0, 0.3 if plain else 0.15) - scoop)
-            gains.extend([voice.envelope[peak].sum() ** -0.35] * length)
+            held = np.arange(length) < length - rest
+            gains.extend(voice.power[peak] ** -0.35 * held)
         breath = rng.integers(10, 70)
         frames.extend([frames[-1]] * breath)
         notes.extend([notes[-1]] * breath)
         gains.extend([0] * breath)
-    melody, count = gaussian_filter1d(notes, rng.uniform(1.5, 5)), len(frames)
-    if quick:
-        melody += rng.uniform(0.3, 0.9) * _inflection(voice)[np.array(frames).astype(int)]
+    melody, count = gaussian_filter1d(notes, rng.uniform(1.5, 5) + 2 * sloppy), len(frames)
+    if sloppy:
+        melody += rng.uniform(0.1, 0.8) * _inflection(voice)[np.array(frames).astype(int)]
         gains = list(np.sqrt(gains))
     gain = gaussian_filter1d(gains, 2) * np.exp(0.15 * _wobble(count, 12, rng))
     parts: list[np.ndarray] = []
-    for interval in [0] if quick else _harmony(rng):
+    for interval in [0] if sloppy else _harmony(rng):
         semitones = melody + interval + _unsteadiness(count, plain, rng)
         own = _apart(np.array(frames), voice, rng) if parts else np.array(frames)
-        parts.append(_synthesise(voice, own, tonic * 2 ** (semitones / 12), gain, rng))
+        parts.append(synthesise(voice, own, tonic * 2 ** (semitones / 12), gain, rng))
     return np.sum([at_level(part, rng.uniform(-5, 0)) for part in parts], axis=0)
 
 
@@ -210,7 +176,7 @@ def rap(voice: Voice, sixteenth: float, steps: int, rng: Generator) -> np.ndarra
         length = 2 if last - first > 24 and rng.random() < 0.6 else 1
         times += [step - 0.3, step + 0.15, step + length - 0.301]
         knots += [first, peak, last]
-        gains += [voice.envelope[peak].sum() ** -0.35] * 3
+        gains += [voice.power[peak] ** -0.35] * 3
         step, n = step + length, n + 1
         if rng.random() < 0.09:
             rest = int(rng.integers(1, 4))
@@ -222,19 +188,19 @@ def rap(voice: Voice, sixteenth: float, steps: int, rng: Generator) -> np.ndarra
     frames = np.interp(clock, times, knots)
     pitch = _intonation(voice, frames, rng.uniform(0.5, 1.2), rng.uniform(0.95, 1.4))
     gain = gaussian_filter1d(np.interp(clock, times, gains), 1)
-    return _synthesise(voice, frames, pitch, gain, rng)
+    return synthesise(voice, frames, pitch, gain, rng)
 
 
 def rap_by_cutting(voice: Voice, step: int, steps: int, rng: Generator) -> np.ndarray:
-    """The recording's own syllables on the grid, since no real rapper sounds like a vocoder."""
-    signal, frame = np.zeros((steps + 2) * step), RATE // FRAME_RATE
+    """The recording's own syllables on the grid, at their own pace and pitch."""
+    signal = np.zeros((steps + 2) * step)
     at, n = 0, int(rng.integers(len(voice.syllables)))
     while at < steps:
         first, peak, last = voice.syllables[n % len(voice.syllables)]
-        length = 2 if (last - first) * frame > 1.4 * step else 1
-        start = max(first * frame, peak * frame - step * length // 2)
-        syllable = voice.signal[start : last * frame][: length * step + frame]
-        ramp = np.minimum(1, np.arange(len(syllable)) / frame)
+        length = 2 if (last - first) * HOP > 1.4 * step else 1
+        start = max(first * HOP, peak * HOP - step * length // 2)
+        syllable = voice.signal[start : last * HOP][: length * step + HOP]
+        ramp = np.minimum(1, np.arange(len(syllable)) / HOP)
         signal[at * step :][: len(syllable)] += syllable * ramp * ramp[::-1] / syllable.std() ** 0.6
         at, n = at + length + (rng.random() < 0.08) * int(rng.integers(1, 4)), n + 1
     return signal[: steps * step]
