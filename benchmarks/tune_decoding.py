@@ -10,22 +10,29 @@ import numpy as np
 from benchmarks.programmes import Programmes
 from features.settings import RATE
 from mirex import Activations, Classifier, Segment
-from mirex.detection.decoding import Rule, segments_of
+from mirex.detection.decoding import RULES, Rule, segments_of
 from mirex.evaluation.timeline_scores import score_timelines
 from mirex.io.lists import read_labelled
 from mirex.labels import CLASSES, PRETRAIN_SPELLINGS
 
-GRID = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7), (1, 2, 3, 4, 6), (0.5, 1, 1.5), (0.3, 1)
+GRID = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7), (1, 2, 3, 4, 6), (0.5, 1.5), (0.3, 1)
 ONSET_WEIGHT = 0.2  # of onset F beside segment F
 
+Heard = list[tuple[Activations, list[Segment]]]
 
-def ranked(
-    heard: list[tuple[Activations, list[Segment]]], label: str
-) -> Iterator[tuple[float, float, float, Rule]]:
+
+def figures(heard: Heard, exclusive: bool, rules: dict[str, Rule]) -> np.ndarray:
+    """Segment F and onset F, each the mean of the classes."""
+    pairs = ((truth, segments_of(one, exclusive, rules)) for one, truth in heard)
+    scores = score_timelines(pairs).values()
+    return np.mean([[one["segment"]["f"] or 0, one["onset"]["f"] or 0] for one in scores], axis=0)
+
+
+def ranked(mixed: Heard, cut: Heard, label: str) -> Iterator[tuple[float, float, float, Rule]]:
+    """The other track keeps its rule."""
     for rule in (Rule(*values) for values in product(*GRID)):
-        pairs = ((truth, segments_of(one, rules={label: rule})) for one, truth in heard)
-        scores = score_timelines(pairs, [label])[label]
-        segment, onset = (scores[measure]["f"] or 0 for measure in ("segment", "onset"))
+        rules = RULES | {label: rule}
+        segment, onset = np.mean([figures(mixed, False, rules), figures(cut, True, rules)], axis=0)
         yield segment + ONSET_WEIGHT * onset, segment, onset, rule
 
 
@@ -38,10 +45,12 @@ def main() -> None:
         read_labelled(args.held_out, PRETRAIN_SPELLINGS), np.random.default_rng(0)
     )
     classifier = Classifier(args.params)
-    made = (make() for make in [programmes.programme] * 24 + [programmes.alternating] * 8)
-    heard = [(classifier.activations(signal, RATE), truth) for signal, truth in made]
+    mixed, cut = (
+        [(classifier.activations(x, RATE), truth) for x, truth in (make() for _ in range(count))]
+        for make, count in ((programmes.programme, 30), (programmes.alternating, 16))
+    )
     for label in CLASSES:
-        for _, segment, onset, rule in sorted(ranked(heard, label), reverse=True)[:5]:
+        for _, segment, onset, rule in sorted(ranked(mixed, cut, label), reverse=True)[:5]:
             print(f"{label}: segment F {segment:.3f}, onset F {onset:.3f} with {rule}")
 
 

@@ -23,10 +23,10 @@ class Rule(NamedTuple):
 
 
 # Chosen on programmes made from held-out training audio, by benchmarks/tune_decoding.py.
-RULES = {MUSIC: Rule(0.6, 4, 0.5, 1), SPEECH: Rule(0.3, 3, 0.5, 0.3)}
-MAX_LOG_ODDS = 4  # so that a few sure steps cannot outweigh many
+RULES = {MUSIC: Rule(0.6, 4, 0.5, 1), SPEECH: Rule(0.3, 2, 0.5, 0.3)}
+MAX_LOG_ODDS = 6  # so that a few sure steps cannot outweigh many
 REACH = 1.9  # seconds by which a boundary may move
-CHANGE_WEIGHT = 13  # in log-odds times seconds, for a change of 1
+CHANGE_WEIGHT = 7  # in log-odds times seconds, for a change of 1
 
 
 def evidence_of(probabilities: np.ndarray, threshold: float) -> np.ndarray:
@@ -54,10 +54,10 @@ def heard_steps(
     probabilities: np.ndarray, changes: np.ndarray, step: float, rule: Rule
 ) -> np.ndarray:
     """For each step of `step` seconds, whether the track is on."""
-    evidence, sounding = evidence_of(probabilities, rule.threshold), probabilities > 0
-    heard = most_likely(evidence, rule.switch_cost / step) & sounding
-    heard = close_pauses(heard, rule.longest_pause / step)
-    heard = placed(heard, evidence, changes * CHANGE_WEIGHT / step, round(REACH / step))
+    sounding, gains = probabilities > 0, changes * CHANGE_WEIGHT / step
+    heard = most_likely(evidence_of(probabilities, rule.threshold), rule.switch_cost / step)
+    heard = close_pauses(heard & sounding, rule.longest_pause / step)
+    heard = placed(heard, evidence_of(probabilities, 0.5), gains, round(REACH / step))
     heard = close_pauses(heard & sounding, rule.longest_pause / step)
     return without_short(heard, rule.shortest / step)
 

@@ -18,7 +18,15 @@ from mirex.decision import Result
 from mirex.io.lists import Entry
 from mirex.labels import MUSIC, SPEECH
 from mirex.training import twins
-from mirex.training.lessons import Example, Lessons, Rehearsal, is_talk_over_music
+from mirex.training.lessons import (
+    FIRMLY,
+    GENTLY,
+    Emphasis,
+    Example,
+    Lessons,
+    Rehearsal,
+    is_talk_over_music,
+)
 from mirex.training.run import run
 from mirex.training.settings import Settings, read_settings
 from mirex.training.splits import hold_out
@@ -32,6 +40,8 @@ from network.training import Plan
 HELD_OUT_SHARE = 0.1
 MIN_TO_HOLD_OUT = 100  # recordings; a shorter list has none to spare
 MIN_FOR_CONVENTION = 2  # recordings of talk over music that the list calls music
+MAX_FEW = 50  # recordings
+LEARNT = 0.85  # the share of them that must be right
 MEASURED_BATCHES = 12
 EPOCHS = 10  # only for checkpoints
 PASSES = 40  # over the list's samples, between the two limits
@@ -71,14 +81,19 @@ class Tuning:
             )
             >= MIN_FOR_CONVENTION
         )
-        rounds = partial(lessons.with_rehearsal, Rehearsal(cache), teacher, own_convention)
-        sgd = SGD(self.start, TRACK_WEIGHT)
-        sgd.keep(islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES))
-        tuned = self._run(sgd, lessons, rounds, MIN_STEPS, RATE_OF_TUNING, ANCHORING)
-
+        rehearsed = partial(lessons.with_rehearsal, Rehearsal(cache), teacher, own_convention)
         judged = held or training
+        # A few cases say little about other audio, so they are taught no harder than need be.
+        for emphasis in (GENTLY, FIRMLY) if len(listed) <= MAX_FEW else (FIRMLY,):
+            rounds = partial(rehearsed, emphasis)
+            sgd = SGD(self.start, TRACK_WEIGHT)
+            sgd.keep(islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES))
+            tuned = self._run(sgd, lessons, rounds, MIN_STEPS, RATE_OF_TUNING, ANCHORING, emphasis)
+            after = _right(self._answers(tuned, judged), judged)
+            if after.mean() >= LEARNT:
+                break
+
         before = _right(self._answers(self.start, held) if held else answers, judged)
-        after = _right(self._answers(tuned, judged), judged)
         gained, lost = (after & ~before).sum(), (before & ~after).sum()
         worse = lost - gained > 2 * np.sqrt(lost + gained)  # beyond chance, by the sign test
         outcome = "keeping the parameters that it started from" if worse else "fine-tuned"
@@ -122,13 +137,16 @@ class Tuning:
         least: int,
         rate: float,
         decay: float,
+        emphasis: Emphasis = FIRMLY,
     ) -> Parameters:
         samples = sum(len(example.samples) for example in lessons.examples)
-        steps = min(MAX_STEPS, max(least, PASSES * samples // lessons.emphasis.listed))
+        steps = min(MAX_STEPS, max(least, PASSES * samples // emphasis.listed))
         plan = Plan(EPOCHS, steps // EPOCHS, rate, decay, patience=EPOCHS)
         say(f"training on {len(lessons.examples)} recordings for {plan.steps} steps")
         key = [(example.label, example.features.checksum) for example in lessons.examples]
-        return run(sgd, plan, rounds, None, self.checkpoints, key, self.seed, self.threads)[0]
+        return run(
+            sgd, plan, rounds, None, self.checkpoints, [key, emphasis], self.seed, self.threads
+        )[0]
 
     def _answers(self, parameters: Parameters, listed: Sequence[Listed]) -> list[Result]:
         classify = Classifier(parameters, self.extractor).classify_grams

@@ -34,9 +34,8 @@ class Emphasis(NamedTuple):
     transformed: bool
 
 
-# A few cases say little about other audio, so they are learnt as they are, and only just.
-FEW, MANY = Emphasis(BATCH_SIZE // 4, 0.75, False), Emphasis(BATCH_SIZE // 2, 0.97, True)
-MAX_FEW = 50  # recordings
+GENTLY = Emphasis(BATCH_SIZE // 4, 0.75, False)
+FIRMLY = Emphasis(BATCH_SIZE // 2, 0.97, True)
 
 
 class Example(NamedTuple):
@@ -53,7 +52,6 @@ def _material(features: Stored, number: int, label: str) -> Material:
 class Lessons:
     def __init__(self, examples: Sequence[Example], settings: Settings) -> None:
         self.examples, self.settings, self.plain = examples, settings, settings.only()
-        self.emphasis = FEW if len(examples) <= MAX_FEW else MANY
         # Halfway to balanced classes, so that three files of thirty do not get half the weight.
         sizes = Counter(example.label for example in examples)
         weights = np.array([sizes[example.label] ** -0.5 for example in examples])
@@ -77,13 +75,18 @@ class Lessons:
             yield _joined([listed, batch_of(hisses, frames, self.settings, rng)])
 
     def with_rehearsal(
-        self, rehearsal: "Rehearsal", teacher: Network, own_convention: bool, rng: Generator
+        self,
+        rehearsal: "Rehearsal",
+        teacher: Network,
+        own_convention: bool,
+        emphasis: Emphasis,
+        rng: Generator,
     ) -> Iterator[Batch]:
         """Only the list's classes are new. Every other target is what `teacher` answers.
 
         With `own_convention`, the class of talk over music is left to the list.
         """
-        count, least_sure, transformed = self.emphasis
+        count, least_sure, transformed = emphasis
         while True:
             listed, frames = self._listed(count, transformed, rng)
             materials, mixed = zip(

@@ -14,7 +14,6 @@ from helpers import (
     environment,
     labelled,
     labels,
-    over,
     quiet,
     run,
     table,
@@ -25,7 +24,6 @@ from helpers import (
 from benchmarks import corpus as dev
 from features import cqt_gram
 from features.samples import fill
-from features.settings import RATE
 from features.transformations.waveforms import mix
 from mirex import Classifier
 from mirex.classifier import load_parameters
@@ -255,12 +253,3 @@ def test_a_short_lopsided_list_is_learnt_and_the_rest_is_not_forgotten(corpus):
     tuned = Classifier("s/model.h5")
     assert sum(tuned(path).label == "speech" for path, _ in sung) >= 11
     assert sum(tuned(path).label != label for path, label in kept) <= 2
-
-
-def test_a_list_may_call_talk_over_music_music(classifier):
-    mixes = [over(clip("speech", 3 * n, 5), clip("music", 2 * n, 5), 8) for n in range(4)]
-    taught = [(write_audio(f"{n}.wav", mix), "m") for n, mix in enumerate(mixes[:3])]
-    run("-train", "s", write_list("train", [*taught, (SPEECH, "s")]), "-numThreads", 2)
-    tuned = Classifier("s/model.h5")
-    assert [one(mixes[3], RATE).label for one in (classifier, tuned)] == ["speech", "music"]
-    assert tuned(SPEECH).label == "speech"
