@@ -26,15 +26,19 @@ def scipy_deferred() -> Iterator[None]:
 @contextmanager
 def no_needless_compiling(theano: Any) -> Iterator[None]:
     """Theano would run g++ at every start: for single constants, for Ops whose version is
-    Python's hash() of their source, which differs in each process, and for Alloc, whose empty
+    Python's hash() of their source, which differs in each process, and for Ops whose empty
     properties it takes for no version."""
-    op, c_op, alloc = theano.Op, theano.gof.COp, theano.tensor.Alloc
-    version, properties = c_op.c_code_cache_version, alloc.__props__
+    op, c_op = theano.Op, theano.gof.COp
+    plain_ops = theano.tensor.Alloc, theano.compile.ops.Shape
+    version = c_op.c_code_cache_version
     op.python_constant_folding = lambda self, node: True
     c_op.c_code_cache_version = lambda self: (zlib.crc32("".join(self.func_codes).encode()),)
-    alloc.__props__ = ("__class__",)
+    for plain in plain_ops:
+        plain.__props__ = ("__class__",)
     try:
         yield
     finally:
         del op.python_constant_folding
-        c_op.c_code_cache_version, alloc.__props__ = version, properties
+        c_op.c_code_cache_version = version
+        for plain in plain_ops:
+            plain.__props__ = ()

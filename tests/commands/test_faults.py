@@ -199,3 +199,16 @@ def test_the_compilers_own_cause_is_shown(here):
     done = run("label", MUSIC, env=env, status=2)
     said = done.stderr.splitlines()[-1]
     assert "--enable-shared" in said and "recompile with -fPIC" in said and not done.stdout
+
+
+def test_a_second_start_compiles_nothing(here):
+    Path("sitecustomize.py").write_text(
+        "import sys\n"
+        "def tell(event, given):\n"
+        "    if event == 'subprocess.Popen' and '-shared' in given[1]:\n"
+        "        print('compiling', file=sys.stderr)\n"
+        "sys.addaudithook(tell)\n"
+        "print('watching', file=sys.stderr)\n"
+    )
+    run("label", MUSIC)
+    assert run("label", MUSIC, env=environment(PYTHONPATH=str(here))).stderr == "watching\n"
