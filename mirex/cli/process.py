@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 BLAS_KERNELS = {
     "SkylakeX": {"avx512f", "avx512dq", "avx512cd", "avx512bw", "avx512vl"},
     "Haswell": {"avx2", "fma"},
@@ -38,3 +38,4 @@ def tune() -> None:
     with suppress(AttributeError):
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 16 << 20)
         ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 48 << 20)
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # or each thread would keep its own

@@ -21,7 +21,7 @@ from mirex.workers import threaded
 if TYPE_CHECKING:
     from network.model import Network
 
-WINDOW_FRAMES = 2560
+WINDOW_FRAMES = 1920
 COMPARED_FRAMES = 88  # two seconds, on each side of a change
 
 

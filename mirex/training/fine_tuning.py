@@ -44,6 +44,7 @@ MAX_FEW = 50  # recordings
 LEARNT = 0.85  # the share of them that must be right
 MEASURED_BATCHES = 12
 EPOCHS = 10  # only for checkpoints
+ROUND_STEPS = 2
 PASSES = 40  # over the list's samples, between the two limits
 MIN_STEPS, MAX_STEPS = 300, 5000
 MIN_STEPS_FROM_SCRATCH = 500
@@ -145,7 +146,15 @@ class Tuning:
         say(f"training on {len(lessons.examples)} recordings for {plan.steps} steps")
         key = [(example.label, example.features.checksum) for example in lessons.examples]
         return run(
-            sgd, plan, rounds, None, self.checkpoints, [key, emphasis], self.seed, self.threads
+            sgd,
+            plan,
+            rounds,
+            None,
+            self.checkpoints,
+            [key, emphasis],
+            self.seed,
+            self.threads,
+            ROUND_STEPS,
         )[0]
 
     def _answers(self, parameters: Parameters, listed: Sequence[Listed]) -> list[Result]:

@@ -35,7 +35,7 @@ MAX_VALIDATION_EXAMPLES = 6144
 MAX_EPOCHS = 24
 MIN_STEPS, MAX_STEPS = 800, 28_000  # by default, one for each second of audio
 # Each scene gives several examples, because making one costs more than a step on it.
-ROUND_SCENES = 128
+ROUND_SCENES, ROUND_STEPS = 128, 24
 
 
 class Pretraining:
@@ -80,7 +80,7 @@ class Pretraining:
         )
         rounds = partial(self._round, training)
         best, history = run(
-            sgd, plan, rounds, validation.score, work, data, self.seed, self.threads
+            sgd, plan, rounds, validation.score, work, data, self.seed, self.threads, ROUND_STEPS
         )
         for line in validation.errors(best):
             say(line)
