@@ -93,7 +93,8 @@ install() (
         fail "the packages could not be installed; for a machine with no network, see docs/install.md"
     touch "$build/ready"
     [[ $build == "$env" ]] && exit
-    [[ -L $env ]] || ready "$env" || rm -rf "$env"
+    # In this order, or a link that another job makes meanwhile would be removed.
+    if [[ -d $env && ! -L $env ]]; then ready "$env" || rm -rf "$env"; fi
     if ready "$env"; then rm -rf "$build"; else ln -sfT "$build" "$env"; fi
 )
 
