@@ -25,9 +25,9 @@ def assert_timeline(found, expected, within=0.6):
 def test_music_under_talk_is_found_and_noise_has_no_line(classifier):
     bed = clip("music", 0, 20)
     signal = np.r_[bed[: 8 * RATE] / 2, over(clip("speech", 0, 12), bed[8 * RATE :], 8), hiss(9)]
-    assert_timeline(classifier.segment(signal, RATE), [(0, 20, "music"), (8, 20, "speech")], 0.8)
+    assert_timeline(classifier.segment(signal, RATE), [(0, 20, "music"), (8, 20, "speech")])
     alone = classifier.segment(signal, RATE, exclusive=True)
-    assert_timeline(alone, [(0, 8, "music"), (8, 20, "speech")], 0.8)
+    assert_timeline(alone, [(0, 8, "music"), (8, 20, "speech")])
 
 
 def organ(seconds):
