@@ -31,13 +31,11 @@ class Counts(NamedTuple):
         return dict(zip(("precision", "recall", "f"), shares, strict=True))
 
 
-def score_timelines(
-    pairs: Iterable[Pair], labels: Sequence[str] = CLASSES
-) -> dict[str, dict[str, dict[str, float | None]]]:
+def score_timelines(pairs: Iterable[Pair]) -> dict[str, dict[str, dict[str, float | None]]]:
     """By class and measure. The counts of all the pairs are added up first."""
-    totals = {label: np.zeros((len(MEASURES), 3), int) for label in labels}
+    totals = {label: np.zeros((len(MEASURES), 3), int) for label in CLASSES}
     for pair in pairs:
-        for label in labels:
+        for label in CLASSES:
             truth, found = (sorted(one[:2] for one in side if one.label == label) for side in pair)
             events = (event_counts(truth, found, offsets_too) for offsets_too in (False, True))
             totals[label] += np.array([segment_counts(truth, found), *events])
