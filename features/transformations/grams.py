@@ -1,6 +1,7 @@
 """Transformations that cost far less on an uncompressed CQT-gram than on its waveform."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from features.settings import BINS, BINS_PER_OCTAVE, MIN_FREQUENCY
 
@@ -24,6 +25,17 @@ def stretch_time(gram: np.ndarray, places: np.ndarray) -> np.ndarray:
     stretched = gram[before]
     stretched += (gram[before + 1] - stretched) * (places - before).astype(np.float32)[:, None]
     return stretched
+
+
+def blur(gram: np.ndarray, bins: float) -> np.ndarray:
+    """Spread the power over nearby bins, as an unsteady pitch does."""
+    return np.sqrt(gaussian_filter1d(gram * gram, bins, axis=1, truncate=3))
+
+
+def denoise(gram: np.ndarray, floor_db: float) -> np.ndarray:
+    """Spectral subtraction of a floor that is `floor_db` below the gram's mean power."""
+    powers = gram * gram
+    return np.sqrt(np.maximum(powers - powers.mean() * np.float32(10 ** (-floor_db / 10)), 0))
 
 
 def equaliser(gains_db: np.ndarray) -> np.ndarray:

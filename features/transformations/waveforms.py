@@ -115,6 +115,11 @@ def flutter(signal: np.ndarray, semitones: float, rate: float, rng: Generator) -
     return (first + (second - first) * (within - np.floor(within))).ravel()[: len(signal)]
 
 
+def change_speed(signal: np.ndarray, semitones: float) -> np.ndarray:
+    """Pitch and tempo together. A faster signal repeats, to keep its length."""
+    return np.resize(soxr.resample(signal, RATE * 2 ** (semitones / 12), RATE, "LQ"), len(signal))
+
+
 def saturate(signal: np.ndarray, drive: float) -> np.ndarray:
     """Soft clipping. At a `drive` of 1 the RMS reaches the knee; far above, it is distortion."""
     return np.tanh(signal * np.float32(drive / rms(signal)))

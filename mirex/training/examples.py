@@ -35,6 +35,8 @@ def cut(material: Material, frames: int, settings: Settings, rng: Generator) -> 
     gram = tf.stretch_time(material.gram, places)
     if (semitones := settings.draw("pitch", rng)) is not None:
         gram = tf.shift_pitch(gram, semitones)
+    if (bins := settings.draw("blur", rng)) is not None:
+        gram = tf.blur(gram, bins)
     if (spread := settings.draw("equalisation", rng)) is not None:
         tilt = np.linspace(-1, 1, EQUALISER_BANDS) * rng.normal(0, spread)
         gram *= tf.equaliser(tilt + rng.normal(0, spread, EQUALISER_BANDS))
@@ -42,7 +44,24 @@ def cut(material: Material, frames: int, settings: Settings, rng: Generator) -> 
         gram *= tf.band_pass(rng.uniform(180, 420), edge, int(rng.choice([2, 4, 8, 30])))
     elif (edge := settings.draw("low_pass", rng)) is not None:
         gram *= tf.band_pass(rng.uniform(20, 120), edge, 40)
-    return Material(gram, material.tracks[places.round().astype(int)])
+    if (floor_db := settings.draw("denoising", rng)) is not None:
+        gram = tf.denoise(gram, floor_db)
+    if (exponent := settings.draw("contrast", rng)) is not None:
+        gram **= np.float32(exponent)
+    part = Material(gram, material.tracks[places.round().astype(int)])
+    if (share := settings.draw("margins", rng)) is not None:
+        return with_margins(part, share, rng)
+    return part
+
+
+def with_margins(part: Material, share: float, rng: Generator) -> Material:
+    """Silence replaces that share of the frames, at the two ends."""
+    frames = len(part.tracks)
+    silent = int(share * frames)
+    inside = np.arange(frames) - rng.integers(silent + 1)
+    gains = np.clip(np.minimum(inside + 1, frames - silent - inside) / rng.uniform(1, 8), 0, 1)
+    gains = gains.astype(np.float32)[:, None]
+    return Material(part.gram * gains, np.where(gains > 0, part.tracks, np.float32(0)))
 
 
 def compressed(gram: np.ndarray, c: float, settings: Settings, rng: Generator) -> np.ndarray:

@@ -70,6 +70,8 @@ class Scenes:
         """Also says by how many dB any music under talk is quieter."""
         if label == NOISE:
             source, signal = self._noise(rng)
+            if (semitones := settings.draw("noise_speed", rng)) is not None:
+                signal = tf.change_speed(signal, semitones)
         else:
             entry, signal = self.pools[label].excerpt(LENGTH, rng)
             source = entry.source
@@ -80,6 +82,7 @@ class Scenes:
             signal = tf.compress_dynamics(scene.signal, ratio)
             scene = Stem(signal / np.float32(tf.rms(signal)), scene.tracks)
         if label == SPEECH and (quieter := settings.draw("talk_over_music", rng)) is not None:
+            quieter = settings.draw("advert", rng) or quieter
             return source, self._over_bed(scene, quieter, settings, rng), quieter
         backed = label == SINGING and self.pools[INSTRUMENTAL]
         if backed and (quieter := settings.draw("singing_over_music", rng)) is not None:

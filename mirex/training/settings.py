@@ -24,6 +24,7 @@ MAX_STEP = 48  # frames; the shortest training examples
 DECIBELS = -100, 100
 LIMITS = {
     "fading": (0.01, 60),
+    "noise_speed": (-24, 24),
     "compression": (1, 100),
     "flutter": (0, 3),
     "reverberation": (0.01, 10),
@@ -31,9 +32,13 @@ LIMITS = {
     "switch": (-3, 3),
     "tempo": (0.25, 4),
     "pitch": (-24, 24),
+    "blur": (0.01, 10),
     "equalisation": (0, 30),
     "telephone": (500, 11_025),
     "low_pass": (500, 11_025),
+    "denoising": (0, 100),
+    "contrast": (0.25, 2),
+    "margins": (0, 0.9),
 }
 
 

@@ -97,3 +97,24 @@ def test_compression_narrows_the_dynamics_by_its_ratio():
 def test_flutter_moves_the_pitch_by_about_its_depth():
     bins = cqt_gram(tf.flutter(tone(1280, 20), 1.5, 0.5, default_rng(0)))[20:-80].argmax(axis=1)
     assert bins.mean() == pytest.approx(96, abs=2) and bins.std() / 2 == pytest.approx(1.2, abs=0.5)
+
+
+@pytest.mark.parametrize("semitones", [-9, 7])
+def test_a_change_of_speed_moves_the_pitch_and_keeps_the_length(semitones):
+    changed = tf.change_speed(tone(640, 5), semitones)
+    assert len(changed) == 5 * RATE
+    assert cqt_gram(changed)[60].argmax() == 72 + 2 * semitones
+
+
+def test_a_blur_spreads_a_peak_and_keeps_its_power():
+    powers = gt.blur(np.eye(144, dtype="f")[[70]], 0.8)[0] ** 2
+    assert powers.sum() == pytest.approx(1)
+    assert np.sqrt(powers @ (np.arange(144) - 70) ** 2) == pytest.approx(0.8, abs=0.02)
+
+
+def test_denoising_removes_hiss_and_keeps_a_tone():
+    clean = cqt_gram(tone(640, 5))[30:-30]
+    noisy = cqt_gram(tf.mix(tone(640, 5), tf.coloured_noise(5 * RATE, 1, default_rng(0)), 30))
+    denoised = gt.denoise(noisy[30:-30], 15)
+    assert not denoised[:, :60].any() and not denoised[:, 84:].any()
+    np.testing.assert_allclose(denoised[:, 72], clean[:, 72], rtol=0.03)

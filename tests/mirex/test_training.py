@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import clip, encode, hiss, tone, write_audio
+from scipy.signal import welch
 
 from features import cqt_gram
 from features.audio.recording import Recording
@@ -16,6 +17,7 @@ from mirex.training.pools import Pool
 from mirex.training.scenes import Scenes
 from mirex.training.settings import read_settings
 from mirex.training.splits import hold_out
+from mirex.training.stems import track_row
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -102,6 +104,33 @@ def test_a_cut_keeps_its_targets_in_time_with_its_frames(seed):
     assert batch.tracks[0, :, 0] == pytest.approx(shares, abs=0.13)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_margins_are_silent_in_the_targets_and_leave_the_class(seed):
+    talk = Material(np.ones((284, 144), "f"), np.tile(track_row("speech"), (284, 1)))
+    widest = read_settings()["transformations"]["margins"]["range"][1]
+    settings = settings_of(f"transformations.margins = {{chance = 1, range = {[widest] * 2}}}")
+    batch = batch_of([talk], 120, settings.only("margins"), np.random.default_rng(seed))
+    sounding = batch.grams[0, :, 0] > 0
+    assert sounding.mean() == pytest.approx(1 - widest, abs=0.01)
+    assert batch.tracks[0, :, 0] == pytest.approx(sounding.reshape(-1, 8).mean(axis=1))
+    assert (batch.music[0], batch.heard[0]) == (0, 1)
+
+
+def test_an_advert_has_its_own_level_of_music(here):
+    members = [member(here, "speech", tone(2560, 8)), member(here, "instrumental", tone(640, 8))]
+    settings = settings_of(
+        "scenes.noise = 0\n[transformations]\n"
+        "talk_over_music = {chance = 1, range = [20, 20]}\nadvert = {chance = 0.5, range = [3, 3]}"
+    ).only("talk_over_music", "advert")
+    scenes, ratios = Scenes(members, settings), set()
+    for seed in range(20):
+        name, (signal, _) = scenes.draw(settings, np.random.default_rng(seed))
+        if name == "speech":
+            bed, talk = (band.sum() for band in np.array_split(welch(signal)[1][:40], 2))
+            ratios.add(round(10 * np.log10(talk / bed)))
+    assert ratios == {3, 20}
+
+
 def test_settings_change_only_what_they_name():
     settings, defaults = settings_of("c = 7\ntransformations.noise.chance = 0"), read_settings()
     noise = {"chance": 0, "range": defaults["transformations"]["noise"]["range"]}
@@ -125,6 +154,7 @@ def test_settings_change_only_what_they_name():
         ("network.spans = [4, 1]", "network.spans .* odd"),
         ("transformations.pitch.chance = 2", "transformations.pitch.chance"),
         ("transformations.tempo.range = [1.2, 0.8]", "transformations.tempo.range"),
+        ("transformations.margins.range = [0, 1]", "transformations.margins.range"),
         ("scenes.speech = 0", "a share for each class"),
     ],
 )
