@@ -14,7 +14,7 @@ from features.compression import compress, frame_powers, moving_levels
 from features.cqt.extractors import Extractor
 from features.cqt.stream import gram_block, signal_blocks
 from features.picture import Picture
-from features.settings import BINS, FRAME_SECONDS, FRAMES
+from features.settings import FRAME_SECONDS, FRAMES
 from mirex.labels import TRACKS
 from mirex.workers import threaded
 
@@ -76,7 +76,7 @@ def activations_of(
             gram[heard, 0] > 0, range(0, len(compressed), layout.step)
         )
         values = network.over_time(compressed) * sounding[:, None]
-        table = np.column_stack([values, _changes(compressed, layout.step, compared)])
+        table = np.column_stack([values, _changes(layout.step_means(compressed), compared)])
         return table[(lead - first) // layout.step :][:steps]
 
     table = np.concatenate(list(threaded(hear, windows, threads)))
@@ -86,10 +86,8 @@ def activations_of(
     )
 
 
-def _changes(gram: np.ndarray, step: int, compared: int) -> np.ndarray:
+def _changes(spectra: np.ndarray, compared: int) -> np.ndarray:
     """The RMS difference between the mean spectra of `compared` steps before and after."""
-    whole = np.pad(gram, ((0, -len(gram) % step), (0, 0)), "edge")
-    spectra = whole.reshape(-1, step, BINS).mean(axis=1)
     sums = np.pad(spectra, ((compared + 1, compared - 1), (0, 0)), "symmetric").cumsum(axis=0)
     difference = sums[2 * compared :] - 2 * sums[compared:-compared] + sums[: -2 * compared]
     return np.sqrt(frame_powers(difference), dtype=np.float32) / compared

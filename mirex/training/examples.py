@@ -75,7 +75,7 @@ def batch_of(
     cuts = [cut(material, frames, settings, rng) for material in materials]
     grams = np.array([compressed(gram, settings["c"], settings, rng) for gram, _ in cuts])
     tracks = np.array([tracks for _, tracks in cuts])
-    return Batch(grams, *sample_targets(tracks), step_targets(tracks, settings.layout.step))
+    return Batch(grams, *sample_targets(tracks), settings.layout.step_means(tracks))
 
 
 def sample_targets(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -90,10 +90,3 @@ def sample_targets(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         np.select([is_music, is_speech], [1, 0], np.nan),
         np.select([is_heard, is_neither], [1, 0], np.nan),
     )
-
-
-def step_targets(tracks: np.ndarray, step: int) -> np.ndarray:
-    """The share of each step's frames in which each track is heard."""
-    count, frames, width = tracks.shape
-    whole = np.pad(tracks, ((0, 0), (0, -frames % step), (0, 0)), "edge")
-    return whole.reshape(count, -1, step, width).mean(axis=2)

@@ -16,7 +16,6 @@ from mirex.classifier import Classifier
 from mirex.cli.messages import say
 from mirex.decision import Result
 from mirex.io.lists import Entry
-from mirex.labels import MUSIC, SPEECH
 from mirex.training import twins
 from mirex.training.lessons import (
     FIRMLY,
@@ -25,7 +24,7 @@ from mirex.training.lessons import (
     Example,
     Lessons,
     Rehearsal,
-    is_talk_over_music,
+    has_own_convention,
 )
 from mirex.training.run import run
 from mirex.training.settings import Settings, read_settings
@@ -39,7 +38,6 @@ from network.training import Plan
 
 HELD_OUT_SHARE = 0.1
 MIN_TO_HOLD_OUT = 100  # recordings; a shorter list has none to spare
-MIN_FOR_CONVENTION = 2  # recordings of talk over music that the list calls music
 MAX_FEW = 50  # recordings
 LEARNT = 0.85  # the share of them that must be right
 MEASURED_BATCHES = 12
@@ -74,14 +72,7 @@ class Tuning:
         # Samples of hiss must not be taught the recording's class.
         lessons = self._lessons(training, list(map(_voting_samples, answers, training)))
         teacher = Network(self.start)
-        own_convention = (
-            sum(
-                (example.label, answer.closest) == (MUSIC, SPEECH)
-                and is_talk_over_music(example, teacher)
-                for example, answer in zip(lessons.examples, answers, strict=True)
-            )
-            >= MIN_FOR_CONVENTION
-        )
+        own_convention = has_own_convention(lessons.examples, answers, teacher)
         rehearsed = partial(lessons.with_rehearsal, Rehearsal(cache), teacher, own_convention)
         judged = held or training
         # A few cases say little about other audio, so they are taught no harder than need be.

@@ -13,6 +13,7 @@ from features.cqt.extractors import Extractor
 from features.settings import FRAMES, SAMPLE_LENGTH
 from features.storage.cache import Cache, Stored
 from features.transformations.waveforms import coloured_noise
+from mirex.decision import Result
 from mirex.labels import INSTRUMENTAL, MUSIC, NOISE, SINGING, SPEECH, TRACKS
 from mirex.training.examples import LENGTHS, Material, batch_of
 from mirex.training.settings import Settings
@@ -24,6 +25,7 @@ HISSES = BATCH_SIZE // 16  # of one from scratch, or silence would get a class's
 REHEARSED = {SPEECH: 0.37, MUSIC: 0.15, INSTRUMENTAL: 0.2, SINGING: 0.2, NOISE: 0.08}
 OVER_MUSIC, IN_NOISE = 0.55, 0.3  # the chances of a mix in rehearsal
 TEMPERATURE = 4  # of rehearsal
+MIN_FOR_CONVENTION = 2  # recordings of talk over music that the list calls music
 
 
 class Emphasis(NamedTuple):
@@ -106,7 +108,16 @@ class Lessons:
             yield Batch(grams, np.append(wanted, kept), heard, tracks, temperatures)
 
 
-def is_talk_over_music(example: Example, teacher: Network) -> bool:
+def has_own_convention(
+    examples: Sequence[Example], answers: Sequence[Result], teacher: Network
+) -> bool:
+    """Whether the list calls talk over music `m`, which `teacher` answers with speech."""
+    pairs = zip(examples, answers, strict=True)
+    disputed = (one for one, answer in pairs if (one.label, answer.closest) == (MUSIC, SPEECH))
+    return sum(_is_talk_over_music(one, teacher) for one in disputed) >= MIN_FOR_CONVENTION
+
+
+def _is_talk_over_music(example: Example, teacher: Network) -> bool:
     """By its middle sample."""
     if not teacher.parameters.hears_noise:
         return True  # format version 1 hears one thing at a time, so it cannot rule that out
