@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 
 
 # Chosen on programmes made from held-out training audio, by benchmarks/tune_decoding.py.
-RULES = {MUSIC: Rule(0.6, 4, 0.5, 1), SPEECH: Rule(0.3, 2, 0.5, 0.3)}
+RULES = {MUSIC: Rule(0.4, 3, 0.5, 1), SPEECH: Rule(0.3, 2, 0.5, 0.3)}
 MAX_LOG_ODDS = 6  # so that a few sure steps cannot outweigh many
 REACH = 1.9  # seconds by which a boundary may move
 CHANGE_WEIGHT = 7  # in log-odds times seconds, for a change of 1
