@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from math import prod
 
-import numpy as np
-
 from features.settings import BINS
 
 CLASSES = ("music", "speech")
@@ -68,9 +66,3 @@ class Layout:
     @property
     def _spanned(self) -> int:
         return self.step * sum(span - 1 for span in self.spans)
-
-    def step_means(self, frames: np.ndarray) -> np.ndarray:
-        """(..., step, value) from (..., frame, value). The last frame fills up the last step."""
-        *others, count, width = frames.shape
-        whole = np.pad(frames, [(0, 0)] * len(others) + [(0, -count % self.step), (0, 0)], "edge")
-        return whole.reshape(*others, -1, self.step, width).mean(axis=-2)

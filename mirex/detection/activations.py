@@ -17,6 +17,7 @@ from features.picture import Picture
 from features.settings import FRAME_SECONDS, FRAMES
 from mirex.labels import TRACKS
 from mirex.workers import threaded
+from network.steps import step_means
 
 if TYPE_CHECKING:
     from network.model import Network
@@ -76,7 +77,7 @@ def activations_of(
             gram[heard, 0] > 0, range(0, len(compressed), layout.step)
         )
         values = network.over_time(compressed) * sounding[:, None]
-        table = np.column_stack([values, _changes(layout.step_means(compressed), compared)])
+        table = np.column_stack([values, _changes(step_means(compressed, layout.step), compared)])
         return table[(lead - first) // layout.step :][:steps]
 
     table = np.concatenate(list(threaded(hear, windows, threads)))

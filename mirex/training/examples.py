@@ -12,6 +12,7 @@ from features.transformations import grams as tf
 from mirex.labels import MUSIC, SPEECH, TRACKS
 from mirex.training.settings import Settings
 from network.batch import Batch
+from network.steps import step_means
 
 # In frames. Many clips are shorter than a sample, and short examples cost less.
 LENGTHS = (48, 80, 120, 168, FRAMES)
@@ -75,7 +76,7 @@ def batch_of(
     cuts = [cut(material, frames, settings, rng) for material in materials]
     grams = np.array([compressed(gram, settings["c"], settings, rng) for gram, _ in cuts])
     tracks = np.array([tracks for _, tracks in cuts])
-    return Batch(grams, *sample_targets(tracks), settings.layout.step_means(tracks))
+    return Batch(grams, *sample_targets(tracks), step_means(tracks, settings.layout.step))
 
 
 def sample_targets(tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
