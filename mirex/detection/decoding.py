@@ -40,8 +40,8 @@ def evidence_of(probabilities: np.ndarray, threshold: float) -> np.ndarray:
 def most_likely(evidence: np.ndarray, switch_cost: float) -> np.ndarray:
     """Viterbi's path through "heard" and "not heard". The cost is in log-odds times steps."""
     # With two states, it is enough to carry by how much the best heard path leads.
-    leads, lead = array("d"), 0.0  # lists would take four times the memory
-    for log_odds in array("d", evidence.astype(float).tobytes()):
+    leads, lead = array("d"), 0.0  # a list would take four times the memory
+    for log_odds in evidence.data:
         lead = min(max(lead, -switch_cost), switch_cost) + log_odds
         leads.append(lead)
     path, heard = [], lead > 0
