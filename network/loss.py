@@ -22,7 +22,7 @@ class Loss:
         self.inputs = [*self.targets, *self.weights, self.temperatures]
 
     def of(self, outputs: LogOdds) -> Any:
-        softened = outputs._replace(music=outputs.music / self.temperatures)
+        softened = (x / _for_each_sample(self.temperatures, x) for x in outputs)
         return sum(map(negative_log_likelihood, softened, self.targets, self.weights))
 
     def arguments(self, batch: MiniBatch) -> list[np.ndarray]:
@@ -30,10 +30,17 @@ class Loss:
         samples, targets = len(batch.grams), (batch.music, batch.heard, batch.tracks)
         temperatures = np.broadcast_to(batch.temperatures, samples)
         # A temperature shrinks the gradient by its square, which the weight makes up for.
-        shares = temperatures**2 / samples, 1 / samples, self.track_weight / batch.tracks.size
-        weights = [~np.isnan(target) * share for target, share in zip(targets, shares, strict=True)]
+        shares = 1 / samples, 1 / samples, self.track_weight / batch.tracks.size
+        weights = [
+            ~np.isnan(target) * share * _for_each_sample(temperatures, target) ** 2
+            for target, share in zip(targets, shares, strict=True)
+        ]
         arrays = [*map(np.nan_to_num, targets), *weights, temperatures]
         return [array.astype(np.float32) for array in arrays]
+
+
+def _for_each_sample(values: Any, like: Any) -> Any:
+    return values[:, None, None] if like.ndim == 3 else values
 
 
 def negative_log_likelihood(log_odds: Any, targets: Any, weights: Any) -> Any:

@@ -14,5 +14,5 @@ class MiniBatch(NamedTuple):
     music: np.ndarray  # (sample,): that the class is music
     heard: np.ndarray  # (sample,): that it holds music or speech
     tracks: np.ndarray  # (sample, step, track)
-    # Each sample's log-odds of music are divided by this, so that a sure answer has a gradient.
+    # Each sample's log-odds are divided by this, so that a sure answer has a gradient.
     temperatures: np.ndarray | float = 1

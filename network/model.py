@@ -39,9 +39,10 @@ class Network:
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.parameters,)
 
-    def of_samples(self, grams: np.ndarray) -> Probabilities:
+    def of_samples(self, grams: np.ndarray, temperature: float = 1) -> Probabilities:
         """Answers for compressed samples of one length: (sample, frame, bin)."""
-        music, heard, tracks = self._log_odds(sample_input(grams, self.parameters.layout))
+        outputs = self._log_odds(sample_input(grams, self.parameters.layout))
+        music, heard, tracks = (x / temperature for x in outputs)
         classes = logistic(np.stack([music, -music], axis=1))
         return Probabilities(classes, logistic(heard), logistic(tracks))
 

@@ -66,12 +66,14 @@ def cases_of(statements: Sequence[Statement], cache: Cache, batch: Batch) -> lis
 def unheard_example(case: Case) -> Example:
     """Makes an example without a network's help, as training from scratch must."""
     stored, targets = case.features.stored, None
+    samples = np.arange(len(stored))
     if case.marks:
         targets = frame_targets(case.marks, [], powers_of(stored))
         targets[targets == FREE] = np.nan
+        samples = _marked_samples(stored, targets)
     elif case.entry.label == NOISE:
         targets = np.zeros((1, len(TRACKS)), np.float16)
-    return Example(case, np.arange(len(stored)), np.arange(0), targets, np.zeros(0, bool))
+    return Example(case, samples, np.arange(0), targets, np.zeros(0, bool))
 
 
 def example_of(classifier: Classifier, case: Case) -> Example:
@@ -98,10 +100,23 @@ def _marked_example(classifier: Classifier, case: Case, marks: Marks) -> Example
     stored, activations = case.features.stored, classifier.activations(case.entry.path)
     targets = frame_targets(marks, segments_of(activations, rules=UNSMOOTHED), powers_of(stored))
     wrong = wrong_frames(targets, segments_of(activations))
+    corrected = np.flatnonzero(_in_each_sample(stored, wrong) >= MIN_CORRECTED_FRAMES)
+    samples = _marked_samples(stored, targets)
+    return Example(case, samples, corrected, targets, ~wrong[_judged(targets)])
+
+
+def _marked_samples(stored: Stored, targets: np.ndarray) -> np.ndarray:
+    """Time that nobody marked may hold the corrected sound too, and must not keep its answer.
+
+    If only silence was marked, all samples are given, so that there is something to draw.
+    """
+    marked = np.flatnonzero(_in_each_sample(stored, _judged(targets)))
+    return marked if len(marked) else np.arange(len(stored))
+
+
+def _in_each_sample(stored: Stored, frames: np.ndarray) -> np.ndarray:
     spans = zip(stored.index[STARTS] // HOP, stored.lengths, strict=True)
-    counts = np.array([wrong[first:][:frames].sum() for first, frames in spans])
-    corrected = np.flatnonzero(counts >= MIN_CORRECTED_FRAMES)
-    return Example(case, np.arange(len(stored)), corrected, targets, ~wrong[_judged(targets)])
+    return np.array([frames[first:][:length].sum() for first, length in spans])
 
 
 def what_is_right(classifier: Classifier, example: Example) -> np.ndarray:

@@ -21,7 +21,7 @@ MARGIN_FRAMES = round(0.35 / FRAME_SECONDS)  # on each side of a boundary that a
 MAX_MARGIN_SHARE = 0.25  # of a short segment or gap, at each end, so that some of it is taught
 LONGEST_PAUSE_FRAMES = round(4 / FRAME_SECONDS)  # A longer gap in what it hears is talk it missed.
 LONGEST_REST_FRAMES = round(1 / FRAME_SECONDS)  # A rest up to this long belongs to its music.
-FREE = 0.5  # the target of a frame that may become anything
+FREE = -np.inf  # the target of a frame that may become anything, and of any mean with one
 QUIET_DB = {SPEECH: 20, MUSIC: 45}  # A frame this far under a stretch's loud frames is a pause.
 
 

@@ -110,10 +110,8 @@ class Tuning:
         self, examples: Sequence[Example], max_steps: int, judged: bool = False
     ) -> tuple[Parameters, Comparison | None]:
         """With `judged`, also compares the result on these same examples."""
-        batches, rehearsal = (
-            TuningBatches(examples, self.start, self.settings),
-            Rehearsal(self.cache),
-        )
+        batches = TuningBatches(examples, self.start, self.settings)
+        rehearsal = Rehearsal(self.cache, examples)
         # A few labels say little about other audio, so they are taught no harder than need be.
         few = len(examples) <= MAX_FEW and all(example.label for example in examples)
         for emphasis in (GENTLY, FIRMLY) if few else (FIRMLY,):

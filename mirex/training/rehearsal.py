@@ -1,4 +1,6 @@
-"""The shipped excerpts that fine-tuning goes over again, so that the network forgets nothing."""
+"""What fine-tuning goes over again, so that the network keeps what it knew."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -6,23 +8,36 @@ from numpy.random import Generator
 import trained_params
 from features.compression import frame_powers
 from features.settings import FRAME_SECONDS, FRAMES
-from features.storage.cache import Cache
+from features.storage.cache import Cache, Stored
 from mirex.labels import INSTRUMENTAL, MUSIC, NOISE, SINGING, SPEECH
+from mirex.training.cases import Example
 from mirex.training.stems import gate
 
 SHARES = {SPEECH: 0.37, MUSIC: 0.15, INSTRUMENTAL: 0.2, SINGING: 0.18, NOISE: 0.1}
-# The chances that a voice gets a bed, that another sound cuts in, and that noise is added.
-OVER_MUSIC, INTERRUPTED, IN_NOISE = 0.5, 0.35, 0.3
+# The shipped talk is little like a broadcast's. So what was right in the user's timelines is
+# rehearsed too, and this is its share.
+OWN, OWN_SHARE = "own", 0.4
+OVER_MUSIC = {SPEECH: 0.5, SINGING: 0.5, OWN: 0.2}  # the chance of getting a bed
+INTERRUPTED, IN_NOISE = 0.35, 0.3  # the chances that another sound cuts in, and of added noise
 SPARSE = 0.25  # the chance that only a remark or a sting is left, amid room tone
 
 
 class Rehearsal:
-    """Its CQT-grams are kept in the same cache as those of the user's recordings."""
+    """The shipped excerpts' CQT-grams are kept in the same cache as the user's."""
 
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, cache: Cache, examples: Sequence[Example]) -> None:
         self.features = {
             label: cache.stored(str(trained_params.REHEARSAL / f"{label}.opus")) for label in SHARES
         }
+        self._samples = {
+            label: _whole(stored, np.arange(len(stored))) for label, stored in self.features.items()
+        }
+        self._samples[OWN] = [
+            sample
+            for one in examples
+            if not one.label
+            for sample in _whole(one.stored, np.setdiff1d(one.samples, one.corrected))
+        ]
 
     @property
     def checksums(self) -> list[int]:
@@ -30,9 +45,9 @@ class Rehearsal:
 
     def draw(self, rng: Generator) -> tuple[np.ndarray, bool]:
         """Gives an uncompressed CQT-gram, and says whether it holds talk over music."""
-        label = _label(rng)
+        label = OWN if self._samples[OWN] and rng.random() < OWN_SHARE else _label(rng)
         gram = self._sample(label, rng)
-        backed = label in (SPEECH, SINGING) and rng.random() < OVER_MUSIC
+        backed = rng.random() < OVER_MUSIC.get(label, 0)
         if backed:
             gram = _mixed(gram, self._sample(INSTRUMENTAL, rng), rng.uniform(-10, 26))
         if rng.random() < INTERRUPTED:
@@ -48,10 +63,13 @@ class Rehearsal:
         return gram, backed and label == SPEECH
 
     def _sample(self, label: str, rng: Generator) -> np.ndarray:
-        features = self.features[label]
-        number = rng.choice(np.flatnonzero(features.lengths == FRAMES))
-        ((_, gram),) = features.parts(number, number + 1)
+        stored, number = self._samples[label][rng.integers(len(self._samples[label]))]
+        ((_, gram),) = stored.parts(number, number + 1)
         return gram
+
+
+def _whole(stored: Stored, numbers: np.ndarray) -> list[tuple[Stored, int]]:
+    return [(stored, number) for number in numbers[stored.lengths[numbers] == FRAMES].tolist()]
 
 
 def _label(rng: Generator) -> str:

@@ -1,7 +1,7 @@
 """The mini-batches of fine-tuning: the user's samples, and rehearsal beside them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +24,10 @@ from network.parameters import Parameters
 
 EXAMPLE_FRAMES = 120, 168, FRAMES, FRAMES
 HISSES = BATCH_SIZE // 16  # Without these, a network from scratch would let hiss vote.
-TEMPERATURE = 4  # of the rehearsed class
+TEMPERATURE = 4  # of rehearsal
 SURE_OF_A_TRACK = 0.97
+# A step this near to its mark keeps its answer. To make it surer would shift every doubtful step.
+NEAR_ENOUGH = 0.3
 CORRECTED_SHARE = 0.6  # of the samples that are drawn from timelines
 MIN_FOR_CONVENTION = 2  # recordings of talk over music that the list calls music
 CLASS_TARGETS = {MUSIC: 1, SPEECH: 0, NOISE: 0.5}
@@ -36,7 +38,7 @@ class Emphasis(NamedTuple):
 
     listed: int  # their samples in a mini-batch; the others are rehearsal
     sure: float  # the probability that their class is taught to have
-    transformed: bool  # whether half of them are
+    transformed: bool  # whether half of those with a label are
 
 
 GENTLY = Emphasis(BATCH_SIZE // 4, 0.75, False)
@@ -71,37 +73,39 @@ class TuningBatches:
         self, rehearsal: Rehearsal, teacher: Network, emphasis: Emphasis, rng: Generator
     ) -> Iterator[MiniBatch]:
         """Only what the user said is new. Every other target is what `teacher` answers."""
-        count = emphasis.listed
         # Such a list has its own convention, so the class of talk over music is left to it.
         disputed = sum(example.is_talk_over_music for example in self.examples)
         while True:
-            labels, grams, said = self._listed(count, emphasis.transformed, rng)
-            drawn = [rehearsal.draw(rng) for _ in range(BATCH_SIZE - count)]
+            taught = self._taught(teacher, emphasis, rng)
+            drawn = [rehearsal.draw(rng) for _ in range(BATCH_SIZE - emphasis.listed)]
             materials = [Material(gram, _unknown(len(gram))) for gram, _ in drawn]
-            rehearsed, _ = self._cuts(materials, grams.shape[1], self.settings, rng)
-            grams = np.concatenate([grams, rehearsed])
-            classes, heard, tracks = teacher.of_samples(grams)
-
-            softened = classes[count:] ** (1 / TEMPERATURE)
-            kept = softened[:, 0] / softened.sum(axis=1)
+            grams, _ = self._cuts(materials, taught.grams.shape[1], self.settings, rng)
+            classes, heard, tracks = teacher.of_samples(grams, TEMPERATURE)
+            music = classes[:, 0]
             if disputed >= MIN_FOR_CONVENTION:
-                kept[np.array([is_mix for _, is_mix in drawn]) & (kept < 0.5)] = np.nan
-            music, either = self._sample_targets(labels, said, tracks[:count])
-            music = _nudged(classes[:count, 0], music, emphasis.sure)
-            heard[:count] = _nudged(heard[:count], either, SURE_OF_A_TRACK)
-            if self.layout.is_padded:
-                marked = step_targets(said, self.layout)
-                tracks[:count] = _nudged(tracks[:count], marked, SURE_OF_A_TRACK)
-                tracks[:count][marked == FREE] = np.nan
-            temperatures = np.repeat([1, TEMPERATURE], [count, len(kept)])
-            yield MiniBatch(grams, np.append(music, kept), heard, tracks, temperatures)
+                music[np.array([is_mix for _, is_mix in drawn]) & (music < 0.5)] = np.nan
+            kept = MiniBatch(grams, music, heard, tracks, np.full(len(grams), TEMPERATURE))
+            yield MiniBatch(*map(np.concatenate, zip(taught, kept, strict=True)))
+
+    def _taught(self, teacher: Network, emphasis: Emphasis, rng: Generator) -> MiniBatch:
+        # A timeline's sound recurs as it is. Transformed, it would teach much else that is like it.
+        labels, grams, said = self._listed(
+            emphasis.listed, lambda example: emphasis.transformed and bool(example.label), rng
+        )
+        classes, heard, tracks = teacher.of_samples(grams)
+        music, either = self._sample_targets(labels, said, tracks)
+        if self.layout.is_padded:
+            tracks = corrected_tracks(tracks, step_targets(said, self.layout))
+        music = _nudged(classes[:, 0], music, emphasis.sure)
+        heard = _nudged(heard, either, SURE_OF_A_TRACK)
+        return MiniBatch(grams, music, heard, tracks, np.ones(len(grams)))
 
     def from_scratch(self, extractor: Extractor, rng: Generator) -> Iterator[MiniBatch]:
         """With no network to ask, a clip's label is taken to hold throughout."""
         noises = [coloured_noise(SAMPLE_LENGTH, rng.uniform(0, 2), rng) for _ in range(HISSES)]
         hisses = [Material(extractor.transform(x), np.zeros((FRAMES, len(TRACKS)))) for x in noises]
         while True:
-            labels, grams, said = self._listed(BATCH_SIZE - HISSES, True, rng)
+            labels, grams, said = self._listed(BATCH_SIZE - HISSES, lambda _: True, rng)
             for label, tracks in zip(labels, said, strict=True):
                 if label in CLASSES:
                     tracks[:] = np.where(np.isnan(tracks), track_row(label), tracks)
@@ -110,7 +114,7 @@ class TuningBatches:
             yield MiniBatch(grams, *sample_targets(said), step_targets(said, self.layout))
 
     def _listed(
-        self, count: int, transformed: bool, rng: Generator
+        self, count: int, may_transform: Callable[[Example], bool], rng: Generator
     ) -> tuple[list[str], np.ndarray, np.ndarray]:
         """Draws the user's samples: their labels, compressed CQT-grams and frames' targets."""
         chosen = [self._choices[i] for i in rng.choice(len(self._choices), count, p=self._chances)]
@@ -118,9 +122,11 @@ class TuningBatches:
         # A short clip is sometimes heard at its own length, as it will be when it is classified.
         frames = min(len(materials[0].gram), rng.choice(EXAMPLE_FRAMES))
         frames = frames if self.layout.is_padded else FRAMES
-        second = self.settings if transformed else self._plain
-        halves = (materials[: count // 2], self._plain), (materials[count // 2 :], second)
-        cuts = [self._cuts(half, frames, settings, rng) for half, settings in halves]
+        transformed = [n >= count // 2 and may_transform(one) for n, (one, _) in enumerate(chosen)]
+        cuts = [
+            self._cuts([material], frames, self.settings if transform else self._plain, rng)
+            for material, transform in zip(materials, transformed, strict=True)
+        ]
         grams, said = map(np.concatenate, zip(*cuts, strict=True))
         return [example.label for example, _ in chosen], grams, said
 
@@ -141,6 +147,12 @@ class TuningBatches:
             if label in CLASSES and not (said[n] == 1).any():
                 either[n] = np.nan
         return music, either
+
+
+def corrected_tracks(answers: np.ndarray, marked: np.ndarray) -> np.ndarray:
+    """Gives each step's target, from the network's answer and what a person marked."""
+    far = np.where(np.abs(answers - marked) > NEAR_ENOUGH, marked, np.nan)
+    return np.where(marked == FREE, np.nan, _nudged(answers, far, SURE_OF_A_TRACK))
 
 
 def _material(example: Example, number: int) -> Material:

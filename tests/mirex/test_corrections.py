@@ -7,10 +7,19 @@ import pytest
 from helpers import clip, run, write_audio, write_list
 
 from features.settings import FRAME_SECONDS
+from features.storage.cache import Stored
+from features.storage.grams import gram_cache
 from mirex import MusicSpeechError, Segment
+from mirex.classifier import partition_for
+from mirex.io.lists import Entry
 from mirex.labels import TRACKS
+from mirex.runtime.batch import Batch
 from mirex.training import sources
+from mirex.training.cases import cases_of, example_of, unheard_example
 from mirex.training.corrections import FREE, Marks, frame_targets
+from mirex.training.examples import step_targets
+from mirex.training.rehearsal import Rehearsal
+from mirex.training.tuning_batches import corrected_tracks
 
 pytestmark = pytest.mark.usefixtures("here")
 LOUD = np.ones(round(30 / FRAME_SECONDS))
@@ -46,6 +55,46 @@ def test_time_outside_rows_is_unknown_and_so_is_music_under_exclusive_talk():
     rows = [Segment(2, 6, "noise"), Segment(10, 20, "speech")]
     assert taught(Marks(rows, whole=False), [], "music", [1, 4, 8, 15]) == "?0?0"
     assert taught(Marks(rows, exclusive=True), [], "music", [1, 4, 8, 15]) == "000?"
+
+
+def test_a_step_that_is_right_keeps_its_answer_and_one_that_is_wrong_is_taught_firmly():
+    answers = np.array([0.75, 0.25, 0.6, 0.45, 0.1, 0.4, 0.4])
+    targets = corrected_tracks(answers, np.array([1, 0, 1, 0, 1, np.nan, FREE]))
+    np.testing.assert_allclose(targets, [0.75, 0.25, 0.97, 0.03, 0.97, 0.4, np.nan])
+
+
+def test_only_a_step_with_a_free_frame_is_free(classifier):
+    frames = np.array([0, 1, 1, FREE, 1, 1]).reshape(1, -1, 1).repeat(len(TRACKS), axis=2)
+    steps = step_targets(frames, classifier.parameters.layout)
+    assert (steps[0, :3, 0] == FREE).tolist() == [False, True, False]
+
+
+def example_with(marks, classifier):
+    path = write_audio("a.wav", np.tile(clip("music", 0, 5), 4))
+    cache = gram_cache(Path(), partition_for(classifier.parameters), classifier.extractor)
+    (case,) = cases_of([sources.Statement(Entry(str(path)), marks)], cache, Batch(1))
+    return example_of(classifier, case), cache
+
+
+def test_unmarked_time_is_not_drawn_since_the_corrected_sound_may_recur_there(classifier):
+    example, _ = example_with(Marks([Segment(6, 9, "noise")], whole=False), classifier)
+    assert example.samples.tolist() == example.corrected.tolist() == [1]
+    assert unheard_example(example.case).samples.tolist() == [1]
+
+
+def test_only_the_samples_of_a_timeline_that_were_right_are_rehearsed(classifier, monkeypatch):
+    example, cache = example_with(Marks([Segment(0, 10, "music")]), classifier)
+    rehearsed, parts = set(), Stored.parts
+
+    def noted(stored, first=0, stop=None):
+        rehearsed.update([first] if stored is example.stored else [])
+        return parts(stored, first, stop)
+
+    rehearsal, rng = Rehearsal(cache, [example]), np.random.default_rng(0)
+    monkeypatch.setattr(Stored, "parts", noted)
+    for _ in range(40):
+        rehearsal.draw(rng)
+    assert rehearsed == {0, 1}
 
 
 def test_every_kind_of_list_is_read():

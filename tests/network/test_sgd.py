@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import count, islice
 
 import naive
@@ -8,6 +9,7 @@ from naive import GRAMS, LAYOUT, random_parameters
 from mirex.training.run import staggered
 from network import sgd as descent
 from network.mini_batch import MiniBatch
+from network.model import Network
 from network.normalisation import folded, mean_moments
 from network.sgd import MAX_GRADIENT_NORM, MOMENTUM, SGD
 from network.training import Checkpoint, Plan, train
@@ -93,3 +95,19 @@ def test_passes_of_one_round_lie_apart_and_a_resumed_run_gets_the_same():
     whole = steps(0)
     assert whole[12:18] == [(2, 0), (2, 1), (1, 2), (1, 3), (0, 4), (0, 5)]
     assert len(set(whole[12:])) == 48 and steps(4)[12:] == whole[36:]
+
+
+def test_a_temperature_makes_every_sure_answer_resist_a_shift():
+    sure = random_parameters()
+    sure.arrays[-1][:] = 12 * np.sign(np.arange(len(sure.arrays[-1])) - 0.5)
+    shifted = replace(sure, arrays=[*sure.arrays[:-1], sure.arrays[-1] * np.float32(0.75)])
+
+    def pulls(start, temperature):
+        classes, heard, tracks = Network(sure).of_samples(GRAMS, temperature)
+        sgd = SGD.from_trained(start, 2, [GRAMS])
+        before = sgd.variables[-1].get_value()
+        sgd.step(MiniBatch(GRAMS, classes[:, 0], heard, tracks, temperature), 1, 0)
+        return np.abs(sgd.variables[-1].get_value() - before)
+
+    assert pulls(sure, 4).max() < 1e-4
+    assert (pulls(shifted, 4) > 10 * pulls(shifted, 1) + 1e-3).all()
