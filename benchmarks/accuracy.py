@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import soundfile
@@ -78,6 +79,11 @@ def degraded_sets(gtzan: list[Labelled], work: Path) -> dict[str, list[Labelled]
     return sets
 
 
+def mean_error(corpus: Path, said: dict[Path, tuple[str, str]]) -> float:
+    sets = (labelled(corpus, name) for name in SETS)
+    return fmean(fmean(said[path][1] != label for path, label in files) for files in sets)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
@@ -96,8 +102,7 @@ def main() -> None:
     print("| Set | Files | Right |\n|---|---|---|")
     for name, files in sets.items():
         print(f"| {name} | {len(files)} | {right[name]} |")
-    error = np.mean([1 - right[name] / len(sets[name]) for name in SETS])
-    print(f"mean error of the twelve: {error:.2%}")
+    print(f"mean error of the twelve: {mean_error(args.corpus, said):.2%}")
     for name, files in (("noise", noises), ("music or speech", plain)):
         count = sum(said[path][0] in ("noise", "silence") for path, _ in files)
         print(f"{name} that is called noise or silence: {count} of {len(files)}")

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +33,23 @@ def measure(command: Sequence[object], one_core: bool = False) -> Cost:
         subprocess.run(timed, stdout=subprocess.DEVNULL, check=True)
         seconds, user, system, kilobytes = map(float, report.read().split())
     return Cost(seconds, (user + system) / seconds, kilobytes / 1000)
+
+
+def measure_together(command: Sequence[object]) -> tuple[float, float]:
+    """Gives the seconds, and the peak MB of all its processes, with shared pages counted once."""
+    start, peak = time.monotonic(), 0
+    with subprocess.Popen(list(map(str, command)), start_new_session=True) as process:
+        while process.poll() is None:
+            kilobytes = 0
+            for report in Path("/proc").glob("[0-9]*/smaps_rollup"):
+                with suppress(ProcessLookupError, FileNotFoundError, IndexError):  # It has ended.
+                    if os.getsid(int(report.parent.name)) == process.pid:
+                        kilobytes += int(report.read_text().split("\nPss:")[1].split()[0])
+            peak = max(peak, kilobytes)
+            time.sleep(0.25)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return time.monotonic() - start, peak / 1000
 
 
 def contest_clips(corpus: Path, folder: Path, count: int) -> list[Labelled]:

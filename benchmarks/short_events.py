@@ -76,6 +76,12 @@ def label_of_timeline(path: Path) -> str:
     return max(seconds, key=seconds.__getitem__)
 
 
+def make_moments(corpus: Path, script: Path, work: Path) -> list[Path]:
+    clips = (sorted(corpus.glob(f"dev/gtzan/{label}/*")) for label in ("speech", "music"))
+    runpy.run_path(str(script))["make"](work / "audio", *clips)
+    return sorted(work.glob("audio/*.wav"))
+
+
 def column(system: System, corpus: Path, moments: Sequence[Path], script: Path | None) -> dict:
     rows: dict[str, object] = {}
     with tempfile.TemporaryDirectory() as work:
@@ -124,10 +130,7 @@ def main() -> None:
             python = peer_setup.python_for(args, work)
             systems |= {name: Peer(name, python, args.models) for name in ("FireRed", "Silero")}
         systems["Everything marked"] = Everything()
-        if args.moments:
-            clips = (sorted(corpus.glob(f"dev/gtzan/{label}/*")) for label in ("speech", "music"))
-            runpy.run_path(str(args.moments))["make"](work / "audio", *clips)
-        moments = sorted(work.glob("audio/*.wav"))
+        moments = make_moments(corpus, args.moments, work) if args.moments else []
         columns = [column(system, corpus, moments, args.moments) for system in systems.values()]
     print(f"| | {' | '.join(systems)} |\n|{'---|' * (len(systems) + 1)}")
     for name in columns[0]:

@@ -1,29 +1,41 @@
-"""What `teach` learns from three corrected programmes, what it costs, and what it forgets."""
+"""What `teach` learns from corrected programmes and clips, what it costs, and what it forgets."""
 
 import argparse
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 import soundfile
 from numpy.random import Generator
 
-from benchmarks.corpus import RUN_MIREX, labelled, musicspeech, signal_of
-from benchmarks.measure import measure
+from benchmarks.accuracy import SETS, mean_error
+from benchmarks.corpus import RUN_MIREX, answers, labelled, musicspeech, signal_of
+from benchmarks.measure import measure_together
+from benchmarks.short_events import Ours, column, make_moments
 from features.settings import RATE
 from mirex import Classifier, Segment
-from mirex.labels import CLASSES, MUSIC, SPEECH
+from mirex.labels import CLASSES, MUSIC, NOISE, SPEECH
 
 TAUGHT, TESTED, PARTS = 3, 4, 8  # programmes, and the talks in each
+HOURS = 10  # of the run that is timed
 SLIP_SECONDS = 0.2  # the spread of a person's boundaries
+
+Kept = Callable[[Path | None], str]  # gives the cells that show what parameters still know
 
 
 class Recurring(NamedTuple):
     sound: np.ndarray
     classes: set[str]  # what the user says is heard in it
     under_talk_db: float | None = None
+
+
+class Programme(NamedTuple):
+    signal: np.ndarray
+    timeline: list[Segment]
+    spans: list[tuple[float, float]]  # of the recurring sound
 
 
 def at_level(signal: np.ndarray, decibels: float = 0) -> np.ndarray:
@@ -33,17 +45,16 @@ def at_level(signal: np.ndarray, decibels: float = 0) -> np.ndarray:
 def kinds(corpus: Path) -> dict[str, Recurring]:
     songs, time = labelled(corpus, "songs"), np.arange(3 * RATE) / RATE
     pips = np.sin(2 * np.pi * 1000 * time) * (time % 0.5 < 0.25)
+    ident, bed = signal_of(songs[0][0])[: 4 * RATE], signal_of(songs[1][0])
     return {
-        "an ident that is to be neither": Recurring(signal_of(songs[0][0])[: 4 * RATE], set()),
-        "a faint bed that is to be music": Recurring(signal_of(songs[1][0]), set(CLASSES), -30),
-        "a tone that is to be music": Recurring(pips, {MUSIC}),
+        "An ident that is to be neither class": Recurring(ident, set()),
+        "A bed 30 dB under talk that is to be music": Recurring(bed, set(CLASSES), -30),
+        "A tone that is to be music": Recurring(pips, {MUSIC}),
+        "A bed 22 dB under talk that is to be music": Recurring(bed, set(CLASSES), -22),
     }
 
 
-def programme(
-    recurring: Recurring, draw: Callable[[str], np.ndarray], rng: Generator
-) -> tuple[np.ndarray, list[Segment], list[tuple[float, float]]]:
-    """Gives the audio, its true timeline, and where the recurring sound is."""
+def programme(recurring: Recurring, draw: Callable[[str], np.ndarray], rng: Generator) -> Programme:
     parts, truth, spans, at = [], list[Segment](), [], 0.0
     for n in range(PARTS):
         sound = at_level(recurring.sound, rng.normal(0, 2))
@@ -58,31 +69,55 @@ def programme(
             parts += [signal, np.zeros(RATE)]
             at = span[1] + 1
     signal = np.concatenate(parts)
-    return signal + rng.normal(0, 2e-4, len(signal)), truth, spans
+    return Programme(signal + rng.normal(0, 2e-4, len(signal)), truth, spans)
 
 
-def share_right(
-    classifier: Classifier, recurring: Recurring, tests: list[tuple[Path, list]]
-) -> float:
-    """Gives the share of the recurring sound's time that has exactly the user's classes."""
-    right = []
-    for path, spans in tests:
-        found = classifier.segment(path, longest_pause={SPEECH: 2})
-        for time in np.concatenate([np.arange(onset, offset, 0.05) for onset, offset in spans]):
-            right.append(
-                {s.label for s in found if s.onset <= time < s.offset} == recurring.classes
-            )
-    return float(np.mean(right))
+def shares_right(params: Path | None, tests: list[Programme]) -> tuple[float, float]:
+    """Gives the share of the recurring sound's time that has exactly the user's classes, and the
+    share of the other talk and music. The second shows up an answer that is given everywhere."""
+
+    def classes_at(time: float, timeline: list[Segment]) -> set[str]:
+        return {label for onset, offset, label in timeline if onset <= time < offset}
+
+    classifier, recurring, rest = Classifier(params), list[bool](), list[bool]()
+    for signal, truth, spans in tests:
+        found = classifier.segment(signal, RATE, longest_pause={SPEECH: 2})
+        for time in np.arange(0, len(signal) / RATE, 0.05):
+            is_right = classes_at(time, found) == (meant := classes_at(time, truth))
+            if any(onset <= time < offset for onset, offset in spans):
+                recurring.append(is_right)
+            elif meant:
+                rest.append(is_right)
+    return fmean(recurring), fmean(rest)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("out", type=Path, help="gets the taught parameters, for other benchmarks")
-    parser.add_argument("--hours", type=float, default=10, help="of a last, timed run; 0 for none")
-    args = parser.parse_args()
-    args.out.mkdir(exist_ok=True)
-    files, rng = labelled(args.corpus, "gtzan"), np.random.default_rng(0)
+def taught_from(programmes: list[Programme], work: Path) -> Path:
+    rows = []
+    for n, (signal, marked, _) in enumerate(programmes):
+        audio, timeline = work / f"{n}.wav", work / f"{n}.txt"
+        soundfile.write(audio, signal, RATE)
+        timeline.write_text("".join(f"{a:.2f}\t{b:.2f}\t{label}\n" for a, b, label in marked))
+        rows.append((audio, timeline))
+    musicspeech("teach", write_rows(work / "list", rows), "--out", work / "taught.h5")
+    return work / "taught.h5"
+
+
+def write_rows(path: Path, rows: Iterable[tuple[Path, object]]) -> Path:
+    path.write_text("".join(f"{audio}\t{said}\n" for audio, said in rows))
+    return path
+
+
+def as_marked(made: Programme, rng: Generator) -> Programme:
+    slips = rng.normal(0, SLIP_SECONDS, (len(made.timeline), 2))
+    marked = [
+        Segment(abs(onset + slip[0]), offset + slip[1], label)
+        for (onset, offset, label), slip in zip(made.timeline, slips, strict=True)
+    ]
+    return made._replace(timeline=marked)
+
+
+def recurring_sounds(corpus: Path, work: Path, kept: Kept) -> None:
+    files, rng = labelled(corpus, "gtzan"), np.random.default_rng(0)
     unused = {label: [path for path, own in files if own == label] for label in CLASSES}
 
     def draw(label: str) -> np.ndarray:
@@ -91,44 +126,69 @@ def main() -> None:
             signal_of(path)[rng.integers(15 * RATE) :][: int(rng.uniform(6, 12) * RATE)]
         )
 
-    print("| Recurring sound | Right before | After |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        for number, (name, recurring) in enumerate(kinds(args.corpus).items()):
-            rows, tests = [], []
-            for n in range(TAUGHT + TESTED):
-                signal, truth, spans = programme(recurring, draw, rng)
-                soundfile.write(path := work / f"{n}.wav", signal, RATE)
-                marked = np.abs(
-                    [s[:2] for s in truth] + rng.normal(0, SLIP_SECONDS, (len(truth), 2))
-                )
-                lines = (
-                    f"{a:.2f}\t{b:.2f}\t{s.label}\n"
-                    for (a, b), s in zip(marked, truth, strict=True)
-                )
-                path.with_suffix(".txt").write_text("".join(lines))
-                rows += [f"{path}\t{path.with_suffix('.txt')}\n"] * (n < TAUGHT)
-                tests += [(path, spans)] * (n >= TAUGHT)
-            (work / "list").write_text("".join(rows))
-            musicspeech("teach", work / "list", "--out", taught := args.out / f"{number}.h5")
-            before, after = (share_right(Classifier(p), recurring, tests) for p in (None, taught))
-            print(f"| {name} | {before:.0%} | {after:.0%} |", flush=True)
-        if args.hours:
-            time_many_hours(args.corpus, args.hours, work)
+    for name, recurring in kinds(corpus).items():
+        made = (programme(recurring, draw, rng) for _ in range(TAUGHT + TESTED))
+        true, marked = map(list, zip(*((one, as_marked(one, rng)) for one in made), strict=True))
+        taught = taught_from(marked[:TAUGHT], work)
+        shares = zip(*(shares_right(p, true[TAUGHT:]) for p in (None, taught)), strict=True)
+        changes = " | ".join(f"{before:.0%}, {after:.0%}" for before, after in shares)
+        print(f"| {name} | {changes} | {kept(taught)} |", flush=True)
 
 
-def time_many_hours(corpus: Path, hours: float, work: Path) -> None:
+def clips(corpus: Path, work: Path, kept: Kept) -> None:
+    """Teaches all the words and whispers that are called noise, and the noises that are not."""
+    files = labelled(corpus, "words", "whispers", "noise")
+    said = answers(files, None)
+    for name in (SPEECH, NOISE):
+        other = [NOISE] if name == SPEECH else CLASSES
+        wrong = [(path, own) for path, own in files if own == name and said[path][0] in other]
+        musicspeech("teach", write_rows(work / "list", wrong), "--out", taught := work / "clips.h5")
+        share = fmean(label == name for label, _ in answers(wrong, taught).values())
+        title = f"{len(wrong)} clips that are to be {name}"
+        print(f"| {title} | 0%, {share:.0%} | | {kept(taught)} |", flush=True)
+
+
+def many_hours(corpus: Path, work: Path) -> None:
     """The recordings repeat the corpus's programmes, with more silence after each."""
-    programmes, rows, seconds = sorted(corpus.glob("dev/programmes/*.ogg")), list[str](), 0.0
-    while seconds < hours * 3600:
+    programmes, seconds = sorted(corpus.glob("dev/programmes/*.ogg")), 0.0
+    rows: list[tuple[Path, Path]] = []
+    while seconds < HOURS * 3600:
         source = programmes[len(rows) % len(programmes)]
         signal = np.append(signal_of(source), np.zeros(len(rows) * RATE))
         soundfile.write(path := work / f"long-{len(rows)}.wav", signal, RATE)
-        rows.append(f"{path}\t{source.with_suffix('.tsv')}\n")
+        rows.append((path, source.with_suffix(".tsv")))
         seconds += len(signal) / RATE
-    (work / "list").write_text("".join(rows))
-    cost = measure([RUN_MIREX, "-numThreads", 2, "teach", work / "list", "--out", work / "p.h5"])
-    print(f"{seconds / 3600:.1f} h take {cost.seconds:.0f} s and {cost.megabytes:.0f} MB")
+    words = "teach", write_rows(work / "list", rows), "--out", work / "long.h5"
+    taken, megabytes = measure_together([RUN_MIREX, "-numThreads", 2, *words])
+    print(f"{seconds / 3600:.1f} h take {taken:.0f} s and {megabytes:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("moments", type=Path, help="the corpus's script that makes short events")
+    parser.add_argument("--only", choices=("sounds", "clips", "hours"))
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        work, corpus = Path(folder), args.corpus.absolute()
+        moments = make_moments(corpus, args.moments, work)
+
+        def kept(params: Path | None) -> str:
+            rows = column(Ours(params), corpus, moments, args.moments)
+            scores = " | ".join(rows[f"Programmes: {label} segment F"] for label in CLASSES)
+            error = mean_error(corpus, answers(labelled(corpus, *SETS), params))
+            return f"{rows['Moments, of 220']} | {scores} | {error:.2%}"
+
+        if args.only != "hours":
+            print(
+                "| Taught | Right before, after | The rest | Moments | Music F | Speech F |", end=""
+            )
+            print(f" Mean error |\n|{'---|' * 7}\n| Nothing | | | {kept(None)} |", flush=True)
+        for name, part in (("sounds", recurring_sounds), ("clips", clips)):
+            if args.only in (None, name):
+                part(corpus, work, kept)
+        if args.only in (None, "hours"):
+            many_hours(corpus, work)
 
 
 if __name__ == "__main__":
