@@ -62,7 +62,7 @@ class ActivationStream:
         threads: int = 1,
         picture: Picture | None = None,
     ) -> None:
-        self._network, self._picture = network, picture
+        self._picture = picture
         layout = network.parameters.layout
         stride, (before, after) = layout.stride_frames, layout.context_frames
         self.step_seconds = layout.step_frames * FRAME_SECONDS
@@ -74,7 +74,8 @@ class ActivationStream:
         margins = before + -(-LEVEL_FRAMES // stride) * stride, after
         self._gram_windows = Windows(stride if live else most, most, margins)
         self._sounding_windows = Windows(stride if live else most, most, margins)
-        self._hearing = InOrder.in_threads(self._hear, threads)
+        # A method here would make a cycle, and keep the windows until Python collects garbage.
+        self._hearing = InOrder.in_threads(partial(_hear, network), threads)
 
     def feed(self, signal: np.ndarray) -> Iterator[np.ndarray]:
         return self._through_network(self._cqt.feed(self._signal_windows.feed(signal)))
@@ -94,18 +95,19 @@ class ActivationStream:
             windows = self._gram_windows.feed(gram), self._sounding_windows.feed(sounding)
             yield from self._hearing.feed(zip(*windows, strict=True))
 
-    def _hear(self, windows: tuple[Window, Window]) -> np.ndarray:
-        (gram, start, stop), sounding = windows
-        parameters = self._network.parameters
-        step_frames = parameters.layout.step_frames
-        # The earliest frames of the margin are there only for the level.
-        first = max(0, start - parameters.layout.context_frames[0])
-        compressed = compress(gram[first:], parameters.c, recent_levels(gram)[first:])
-        heard = Window(compressed, start - first, stop and stop - first)
-        values = heard.own(self._network.over_time(compressed), step_frames)
-        own = sounding.own(sounding.values, 1)
-        sounding_steps = np.logical_or.reduceat(own, np.arange(0, len(own), step_frames))
-        return values[: len(sounding_steps)] * sounding_steps[:, None]
+
+def _hear(network: Network, windows: tuple[Window, Window]) -> np.ndarray:
+    (gram, start, stop), sounding = windows
+    parameters = network.parameters
+    step_frames = parameters.layout.step_frames
+    # The earliest frames of the margin are there only for the level.
+    first = max(0, start - parameters.layout.context_frames[0])
+    compressed = compress(gram[first:], parameters.c, recent_levels(gram)[first:])
+    heard = Window(compressed, start - first, stop and stop - first)
+    values = heard.own(network.over_time(compressed), step_frames)
+    own = sounding.own(sounding.values, 1)
+    sounding_steps = np.logical_or.reduceat(own, np.arange(0, len(own), step_frames))
+    return values[: len(sounding_steps)] * sounding_steps[:, None]
 
 
 def activations_of(

@@ -1,6 +1,7 @@
 """Process-wide settings for the commands. The Python API leaves them to its caller."""
 
 import ctypes
+import gc
 import os
 import re
 import sys
@@ -46,3 +47,10 @@ def tune() -> None:
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 16 << 20)
         ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 48 << 20)
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # Otherwise each thread keeps its own.
+
+
+def release_memory() -> None:
+    """Hands freed memory back. Otherwise each forked worker would fill a copy of its own."""
+    gc.collect()
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)

@@ -15,6 +15,7 @@ from features.storage.cache import Cache
 from features.storage.files import digest
 from mirex.classifier import Classifier
 from mirex.runtime.messages import Progress, say
+from mirex.runtime.process import release_memory
 from mirex.runtime.workers import in_processes
 from mirex.training import twins
 from mirex.training.cases import Case, Example, example_of, unheard_example, what_is_right
@@ -110,21 +111,26 @@ class Tuning:
         self, examples: Sequence[Example], max_steps: int, judged: bool = False
     ) -> tuple[Parameters, Comparison | None]:
         """With `judged`, also compares the result on these same examples."""
-        batches = TuningBatches(examples, self.start, self.settings)
-        rehearsal = Rehearsal(self.cache, examples)
         # A few labels say little about other audio, so they are taught no harder than need be.
         few = len(examples) <= MAX_FEW and all(example.label for example in examples)
         for emphasis in (GENTLY, FIRMLY) if few else (FIRMLY,):
-            rounds = partial(batches.with_rehearsal, rehearsal, Network(self.start), emphasis)
-            measured = islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES)
-            sgd = SGD.from_trained(self.start, TRACK_WEIGHT, (one.grams for one in measured))
-            steps = _steps(examples, emphasis, MIN_STEPS, max_steps)
-            plan = Plan(EPOCHS, steps // EPOCHS, RATE_OF_TUNING, ANCHORING, patience=EPOCHS)
-            tuned = self._run(sgd, plan, rounds, examples, [emphasis, rehearsal.checksums])
+            tuned = self._tuned_with(emphasis, examples, max_steps)
             comparison = self._compared(tuned, examples) if judged or few else None
             if comparison and comparison.labels.after == comparison.labels.total:
                 break
         return tuned, comparison
+
+    def _tuned_with(
+        self, emphasis: Emphasis, examples: Sequence[Example], max_steps: int
+    ) -> Parameters:
+        batches = TuningBatches(examples, self.start, self.settings)
+        rehearsal = Rehearsal(self.cache, examples)
+        rounds = partial(batches.with_rehearsal, rehearsal, Network(self.start), emphasis)
+        measured = islice(rounds(np.random.default_rng(self.seed)), MEASURED_BATCHES)
+        sgd = SGD.from_trained(self.start, TRACK_WEIGHT, (one.grams for one in measured))
+        steps = _steps(examples, emphasis, MIN_STEPS, max_steps)
+        plan = Plan(EPOCHS, steps // EPOCHS, RATE_OF_TUNING, ANCHORING, patience=EPOCHS)
+        return self._run(sgd, plan, rounds, examples, [emphasis, rehearsal.checksums])
 
     def _split(
         self, examples: Sequence[Example], least: int, share: float
@@ -149,6 +155,7 @@ class Tuning:
         key = [digest(cases), manner, self.settings.values, self.seed, ROUND_STEPS]
         checkpoint = checkpoint_for(self.checkpoints, sgd, plan, key)
         self._written.append(checkpoint.path)
+        release_memory()
         return run(sgd, plan, rounds, None, checkpoint, self.seed, self.threads, ROUND_STEPS)[0]
 
     def _forget_checkpoints(self) -> None:
@@ -165,6 +172,7 @@ class Tuning:
         items: Sequence[Item],
         task: str,
     ) -> list[Outcome]:
+        release_memory()
         workers = self.threads * (self.threads > 1)
         on_item = partial(work, Classifier(parameters, self.extractor))
         outcomes = in_processes(on_item, items, workers, 8 * workers)

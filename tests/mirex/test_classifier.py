@@ -1,9 +1,11 @@
 """The Python API and the decision."""
 
 import doctest
+import gc
 import io
 import multiprocessing
 import sys
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,3 +120,20 @@ assert scipy.stats.norm.cdf(0) == 0.5
         PYTHONPATH=str(ROOT), THEANO_FLAGS="optimizer=fast_compile", OPENBLAS_NUM_THREADS="2"
     )
     assert run("-c", script, program=sys.executable, env=env).stderr == ""
+
+
+def test_a_finished_recording_holds_no_memory_until_garbage_is_collected(classifier):
+    def hear():
+        classifier.classify(SPEECH), classifier.segment(SPEECH)
+        stream = classifier.stream(RATE)
+        stream.feed(clip("music")), stream.close()
+
+    hear()
+    gc.disable()
+    tracemalloc.start()
+    try:
+        hear()
+        assert tracemalloc.get_traced_memory()[0] < 100_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()
