@@ -41,6 +41,7 @@ class Example(NamedTuple):
     targets: np.ndarray | None
     right_before: np.ndarray  # as `what_is_right` gives it
     is_talk_over_music: bool = False  # whether the list calls it music, but the network speech
+    faultless: Sequence[int] = ()  # the samples in which the marks agree with the network
 
     @property
     def stored(self) -> Stored:
@@ -100,9 +101,13 @@ def _marked_example(classifier: Classifier, case: Case, marks: Marks) -> Example
     stored, activations = case.features.stored, classifier.activations(case.entry.path)
     targets = frame_targets(marks, segments_of(activations, rules=UNSMOOTHED), powers_of(stored))
     wrong = wrong_frames(targets, segments_of(activations))
-    corrected = np.flatnonzero(_in_each_sample(stored, wrong) >= MIN_CORRECTED_FRAMES)
-    samples = _marked_samples(stored, targets)
-    return Example(case, samples, corrected, targets, ~wrong[_judged(targets)])
+    samples, faults = _marked_samples(stored, targets), _in_each_sample(stored, wrong)
+    corrected, faultless = (
+        np.flatnonzero(faults >= MIN_CORRECTED_FRAMES),
+        samples[faults[samples] == 0],
+    )
+    right = ~wrong[_judged(targets)]
+    return Example(case, samples, corrected, targets, right, faultless=faultless.tolist())
 
 
 def _marked_samples(stored: Stored, targets: np.ndarray) -> np.ndarray:

@@ -30,14 +30,9 @@ class Rehearsal:
             label: cache.stored(str(trained_params.REHEARSAL / f"{label}.opus")) for label in SHARES
         }
         self._samples = {
-            label: _whole(stored, np.arange(len(stored))) for label, stored in self.features.items()
+            label: _whole(stored, range(len(stored))) for label, stored in self.features.items()
         }
-        self._samples[OWN] = [
-            sample
-            for one in examples
-            if not one.label
-            for sample in _whole(one.stored, np.setdiff1d(one.samples, one.corrected))
-        ]
+        self._samples[OWN] = [own for one in examples for own in _whole(one.stored, one.faultless)]
 
     @property
     def checksums(self) -> list[int]:
@@ -68,8 +63,8 @@ class Rehearsal:
         return gram
 
 
-def _whole(stored: Stored, numbers: np.ndarray) -> list[tuple[Stored, int]]:
-    return [(stored, number) for number in numbers[stored.lengths[numbers] == FRAMES].tolist()]
+def _whole(stored: Stored, numbers: Sequence[int]) -> list[tuple[Stored, int]]:
+    return [(stored, number) for number in numbers if stored.lengths[number] == FRAMES]
 
 
 def _label(rng: Generator) -> str:

@@ -83,7 +83,9 @@ def test_unmarked_time_is_not_drawn_since_the_corrected_sound_may_recur_there(cl
 
 
 def test_only_the_samples_of_a_timeline_that_were_right_are_rehearsed(classifier, monkeypatch):
-    example, cache = example_with(Marks([Segment(0, 10, "music")]), classifier)
+    marks = Marks([Segment(0, 2, "music"), Segment(2.2, 15, "music")])
+    example, cache = example_with(marks, classifier)
+    assert example.corrected.tolist() == [3]  # The first has too small a fault to be drawn more.
     rehearsed, parts = set(), Stored.parts
 
     def noted(stored, first=0, stop=None):
@@ -94,7 +96,7 @@ def test_only_the_samples_of_a_timeline_that_were_right_are_rehearsed(classifier
     monkeypatch.setattr(Stored, "parts", noted)
     for _ in range(40):
         rehearsal.draw(rng)
-    assert rehearsed == {0, 1}
+    assert rehearsed == {1, 2}
 
 
 def test_every_kind_of_list_is_read():
