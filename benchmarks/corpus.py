@@ -30,9 +30,13 @@ def signal_of(path: Path) -> np.ndarray:
     return Recording.from_file(str(path)).signal()
 
 
-def write_list(path: Path, files: Iterable[Labelled]) -> Path:
-    path.write_text("".join(f"{file}\t{label[0]}\n" for file, label in files))
+def write_rows(path: Path, pairs: Iterable[tuple[Path, object]]) -> Path:
+    path.write_text("".join(f"{file}\t{said}\n" for file, said in pairs))
     return path
+
+
+def write_list(path: Path, files: Iterable[Labelled]) -> Path:
+    return write_rows(path, ((file, label[0]) for file, label in files))
 
 
 def musicspeech(*words: object, params: Path | None = None) -> str:

@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -12,7 +12,8 @@ import soundfile
 from numpy.random import Generator
 
 from benchmarks.accuracy import SETS, mean_error
-from benchmarks.corpus import RUN_MIREX, answers, labelled, musicspeech, signal_of
+from benchmarks.corpus import RUN_MIREX, answers, labelled, musicspeech, signal_of, write_rows
+from benchmarks.detection import TURN_PAUSE
 from benchmarks.measure import measure_together
 from benchmarks.short_events import Ours, column, make_moments
 from features.settings import RATE
@@ -81,7 +82,7 @@ def shares_right(params: Path | None, tests: list[Programme]) -> tuple[float, fl
 
     classifier, recurring, rest = Classifier(params), list[bool](), list[bool]()
     for signal, truth, spans in tests:
-        found = classifier.segment(signal, RATE, longest_pause={SPEECH: 2})
+        found = classifier.segment(signal, RATE, longest_pause={SPEECH: TURN_PAUSE})
         for time in np.arange(0, len(signal) / RATE, 0.05):
             is_right = classes_at(time, found) == (meant := classes_at(time, truth))
             if any(onset <= time < offset for onset, offset in spans):
@@ -100,11 +101,6 @@ def taught_from(programmes: list[Programme], work: Path) -> Path:
         rows.append((audio, timeline))
     musicspeech("teach", write_rows(work / "list", rows), "--out", work / "taught.h5")
     return work / "taught.h5"
-
-
-def write_rows(path: Path, rows: Iterable[tuple[Path, object]]) -> Path:
-    path.write_text("".join(f"{audio}\t{said}\n" for audio, said in rows))
-    return path
 
 
 def as_marked(made: Programme, rng: Generator) -> Programme:

@@ -71,7 +71,7 @@ def unheard_example(case: Case) -> Example:
     if case.marks:
         targets = frame_targets(case.marks, [], powers_of(stored))
         targets[targets == FREE] = np.nan
-        samples = _marked_samples(stored, targets)
+        samples = _marked_samples(stored, _judged(targets))
     elif case.entry.label == NOISE:
         targets = np.zeros((1, len(TRACKS)), np.float16)
     return Example(case, samples, np.arange(0), targets, np.zeros(0, bool))
@@ -101,21 +101,19 @@ def _marked_example(classifier: Classifier, case: Case, marks: Marks) -> Example
     stored, activations = case.features.stored, classifier.activations(case.entry.path)
     targets = frame_targets(marks, segments_of(activations, rules=UNSMOOTHED), powers_of(stored))
     wrong = wrong_frames(targets, segments_of(activations))
-    samples, faults = _marked_samples(stored, targets), _in_each_sample(stored, wrong)
-    corrected, faultless = (
-        np.flatnonzero(faults >= MIN_CORRECTED_FRAMES),
-        samples[faults[samples] == 0],
-    )
-    right = ~wrong[_judged(targets)]
-    return Example(case, samples, corrected, targets, right, faultless=faultless.tolist())
+    judged, faults = _judged(targets), _in_each_sample(stored, wrong)
+    samples = _marked_samples(stored, judged)
+    corrected = np.flatnonzero(faults >= MIN_CORRECTED_FRAMES)
+    faultless = samples[faults[samples] == 0].tolist()
+    return Example(case, samples, corrected, targets, ~wrong[judged], faultless=faultless)
 
 
-def _marked_samples(stored: Stored, targets: np.ndarray) -> np.ndarray:
+def _marked_samples(stored: Stored, judged: np.ndarray) -> np.ndarray:
     """Time that nobody marked may hold the corrected sound too, and must not keep its answer.
 
     If only silence was marked, all samples are given, so that there is something to draw.
     """
-    marked = np.flatnonzero(_in_each_sample(stored, _judged(targets)))
+    marked = np.flatnonzero(_in_each_sample(stored, judged))
     return marked if len(marked) else np.arange(len(stored))
 
 
